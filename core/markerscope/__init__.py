@@ -1,0 +1,35 @@
+"""Marker genes and gene categories from expression data, honestly validated."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that the command line pays only for what it runs.
+_MODULE_OF = {
+    "InputError": "errors",
+    "Study": "study.model",
+    "read_study": "study.reading",
+    "load_example": "study.examples",
+    "rank_genes": "markers.rankers",
+    "HykGeneSelector": "markers.selector",
+    "MarkerSettings": "markers.settings",
+    "select_markers": "markers.analysis",
+    "analyse_markers": "markers.analysis",
+    "Panel": "markers.panel",
+    "GridSettings": "markers.grid",
+    "compare_markers": "markers.grid",
+    "CategorySettings": "categories.settings",
+    "select_categories": "categories.selection",
+    "analyse_categories": "categories.analysis",
+    "compare_categories": "categories.comparison",
+}
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

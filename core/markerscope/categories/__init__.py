@@ -1,0 +1,1 @@
+"""Gene categories by Huang and Chow (2007), and their evidence."""

@@ -1,0 +1,1 @@
+"""Results drawn as plotly figures, for the pages and the report alike."""

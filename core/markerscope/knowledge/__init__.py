@@ -1,0 +1,1 @@
+"""Gene identifiers, the Gene Ontology and gene-set collections."""

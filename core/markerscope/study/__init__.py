@@ -1,0 +1,1 @@
+"""A study: its readers, checks and value scale."""

@@ -1,0 +1,47 @@
+"""Repeated work: spread over joblib's workers, with progress that can cancel it."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import joblib
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+# Called with the share done and what is being done. It cancels the work by raising.
+Progress = Callable[[float, str], None]
+
+# Each thread holds its own working arrays, so more of them would cost memory for little gain.
+_DEFAULT_THREADS = min(joblib.cpu_count(), 4)
+
+
+def silent(done: float, step: str) -> None:
+    """The progress of a caller who does not want any."""
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """Progress for a stage that fills the share from `start` to `end` of the whole."""
+    return lambda done, step: progress(start + done * (end - start), step)
+
+
+def run_tasks(
+    task: Callable[[Item], Outcome],
+    items: Sequence[Item],
+    progress: Progress = silent,
+    step: str = "",
+) -> list[Outcome]:
+    """Apply `task` to each item, in order, on threads or as `joblib.parallel_config` says.
+
+    For a cluster, `task` must pickle. It takes any seed from its item, never from shared state,
+    so that the outcome does not depend on the number of workers.
+    """
+    _, configured_jobs = joblib.parallel.get_active_backend()
+    workers = joblib.Parallel(
+        n_jobs=configured_jobs or _DEFAULT_THREADS, prefer="threads", return_as="generator"
+    )
+    progress(0.0, step)
+    outcomes = []
+    for outcome in workers(joblib.delayed(task)(item) for item in items):
+        outcomes.append(outcome)
+        progress(len(outcomes) / len(items), step)
+    return outcomes

@@ -1,0 +1,99 @@
+"""Stratified folds that keep a subject's samples together.
+
+Folds are dealt from subject numbers, and `number_subjects` derives those from expression values
+alone. Neither the order of the samples nor the names of classes and subjects can move a fold.
+"""
+
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+
+from markerscope.records import Floats, Ints
+
+# With more subjects than this, the sweep scores each cut on SWEEP_FOLDS stratified folds.
+LEAVE_ONE_OUT_LIMIT = 100
+SWEEP_FOLDS = 10
+# One for the outer fold, one for the sweep's fold, and one to learn from.
+FEWEST_SUBJECTS = 3
+
+
+class Split(NamedTuple):
+    train: Ints
+    test: Ints
+
+
+def fingerprints(values: Floats) -> Ints:
+    """A hash of each sample's values. Copies of a sample share it."""
+    # Zeros and NaNs each have more than one bit pattern.
+    rows = (np.where(np.isnan(row), np.nan, row + 0.0) for row in values)
+    digests = b"".join(blake2b(row.tobytes(), digest_size=8).digest() for row in rows)
+    return np.frombuffer(digests, dtype="<i8")
+
+
+def renumbered(groups: Ints, prints: Ints) -> Ints:
+    """Number the groups from 0, in an order set by their members' fingerprints."""
+    _, members = np.unique(groups, return_inverse=True)
+    totals = np.zeros(members.max() + 1, dtype=np.int64)
+    np.add.at(totals, members, prints)
+    return np.argsort(np.argsort(totals, kind="stable"))[members]
+
+
+def number_subjects(prints: Ints, groups: Ints | None = None) -> Ints:
+    """A subject number per sample. Samples of one group, and exact copies, share a number."""
+    subjects = np.arange(len(prints)) if groups is None else groups.copy()
+    distinct, counts = np.unique(prints, return_counts=True)
+    for copied in distinct[counts > 1]:
+        joined = subjects[prints == copied]
+        subjects[np.isin(subjects, joined)] = joined[0]
+    return renumbered(subjects, prints)
+
+
+def subjects_per_class(codes: Ints, subjects: Ints) -> Ints:
+    return np.asarray(np.count_nonzero(_class_counts(codes, subjects), axis=0))
+
+
+def outer_folds(
+    codes: Ints, subjects: Ints, folds: int = 5, repeats: int = 5, seed: int = 0
+) -> list[Split]:
+    """Repeated cross-validation, on fewer folds only where a class has too few subjects."""
+    folds = min(folds, int(subjects_per_class(codes, subjects).min()))
+    random = np.random.default_rng(seed)
+    deals = [_deal(codes, subjects, folds, random) for _ in range(repeats)]
+    return [
+        Split(np.flatnonzero(deal != fold), np.flatnonzero(deal == fold))
+        for deal in deals
+        for fold in range(folds)
+    ]
+
+
+def inner_folds(codes: Ints, subjects: Ints, seed: int = 0) -> Ints:
+    """Each sample's fold in the sweep: its own subject, or a stratified fold in a large study."""
+    distinct, own = np.unique(subjects, return_inverse=True)
+    if len(distinct) <= LEAVE_ONE_OUT_LIMIT:
+        return own
+    return _deal(codes, subjects, SWEEP_FOLDS, np.random.default_rng(seed))
+
+
+def _class_counts(codes: Ints, subjects: Ints) -> Ints:
+    """Samples by subject (rows, in order of number) and class."""
+    _, rows = np.unique(subjects, return_inverse=True)
+    counts = np.zeros((rows.max() + 1, codes.max() + 1), dtype=np.int64)
+    np.add.at(counts, (rows, codes), 1)
+    return counts
+
+
+def _deal(codes: Ints, subjects: Ints, folds: int, random: np.random.Generator) -> Ints:
+    """Give each subject, the weightiest first, to the fold that most lacks its classes."""
+    counts = _class_counts(codes, subjects)
+    # Whole-number shares of a class add up to the same total in any order of the classes.
+    shares = counts * 2**24 // np.maximum(counts.sum(axis=0), 1)
+    order = np.lexsort((random.permutation(len(counts)), -shares.max(axis=1)))
+    held = np.zeros((folds, counts.shape[1]), dtype=np.int64)
+    sizes = np.zeros(folds, dtype=np.int64)
+    fold_of = np.empty(len(counts), dtype=np.int64)
+    for subject in order:
+        fold = fold_of[subject] = np.lexsort((sizes, held @ shares[subject]))[0]
+        held[fold] += shares[subject]
+        sizes[fold] += 1
+    return fold_of[np.unique(subjects, return_inverse=True)[1]]

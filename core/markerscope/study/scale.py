@@ -6,7 +6,28 @@ import numpy as np
 
 from markerscope.records import Flags, Floats, Record
 
-Scale = Literal["counts", "linear", "log"]
+Scale = Literal["counts", "linear", "signed", "log"]
+
+SCALE_LABELS: dict[Scale, str] = {
+    "counts": "Read counts",
+    "linear": "Linear values (intensities, TPM, FPKM)",
+    "signed": "Linear intensities with negative values",
+    "log": "Log values",
+}
+SCALE_TREATMENTS: dict[Scale, str] = {
+    "counts": "Counts are divided by each sample's depth and logged, as log2(CPM + 1), and genes "
+    "with hardly any reads are left out.",
+    "linear": "Values are logged, as log2(x + 1).",
+    "signed": "Negative values count as 0, and values are logged as log2(x + 32), which damps "
+    "the background noise.",
+    "log": "Values are used as they are.",
+}
+
+# Background-subtracted arrays are mostly noise below 10 to 100, where their studies put a floor.
+# A fixed offset in that range does the same for one sample, or one gene, at a time.
+_OFFSETS = {"counts": 1.0, "linear": 1.0, "signed": 32.0}
+_HIGHEST_USUAL_LOG = 25
+_CELLS_JUDGED = 200_000
 
 
 class ScaleGuess(Record):
@@ -15,25 +36,70 @@ class ScaleGuess(Record):
 
 
 def detect_scale(values: Floats) -> ScaleGuess:
-    """Judge a samples x genes matrix by its values alone."""
-    finite = values[np.isfinite(values)]
-    top = float(finite.max())
-    if top < 100:
-        return ScaleGuess(scale="log", evidence=f"The largest value is {top:.3g}.")
-    if finite.min() == 0 and np.array_equal(finite, np.round(finite)):
-        return ScaleGuess(scale="counts", evidence=f"Whole numbers from 0 to {top:,.0f}.")
-    return ScaleGuess(scale="linear", evidence=f"Values reach {top:,.0f}.")
+    """Judge a samples x genes matrix by its values alone, whatever the order of its samples."""
+    judged = values[:, :: max(1, min(values.size // _CELLS_JUDGED, values.shape[1] // 300))]
+    low, top = float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
+    span = f"Values run from {_rounded(low)} to {_rounded(top)}"
+    if not (judged > 0).any():
+        return ScaleGuess(scale="log", evidence=f"{span}.")
+    scale, reason = _judge_signed(judged) if low < 0 else _judge_unsigned(judged, low, top)
+    return ScaleGuess(scale=scale, evidence=f"{span}. {reason}")
+
+
+def _judge_signed(values: Floats) -> tuple[Scale, str]:
+    known = values[~np.isnan(values)]
+    low, median, high = np.quantile(known, [0.01, 0.5, 0.99])
+    if high < 100 or high - median < 2.5 * (median - low):
+        return "log", "Some are negative and they lack the long upper tail of intensities."
+    if low > -5:
+        return "linear", "They have a long upper tail, and few are far below zero."
+    return "signed", (
+        f"They have a long upper tail and {(known < 0).mean():.0%} are negative, "
+        "as on arrays whose background was subtracted."
+    )
+
+
+def _judge_unsigned(values: Floats, low: float, top: float) -> tuple[Scale, str]:
+    positive = values[values > 0]
+    # Estimated counts (RSEM, Salmon) have fractions only where reads are shared between genes.
+    if (positive == np.round(positive)).mean() > 0.6:
+        if low >= 10 and (positive == low).mean() > 0.02 and top > 100:
+            return "linear", "Many sit on the lowest value, as intensities cut at a floor do."
+        if top > 100 or (top > 4 and _dispersion(values) > 0.7):
+            return "counts", "They are whole numbers that vary as much as read counts do."
+        return "log", "They are whole numbers, but vary less than read counts do."
+    median, high = np.quantile(positive, [0.5, 0.99])
+    if top > _HIGHEST_USUAL_LOG and high > (2 if top > 100 else 4) * median:
+        return "linear", f"The top 1% are over {high / median:,.0f} times the typical value."
+    return "log", "They lack the long upper tail of linear values."
+
+
+def _dispersion(values: Floats) -> float:
+    """The typical gene's variance over its mean: at least 1 for counts, less for rounded logs."""
+    seen = values[:, (values > 0).any(axis=0)]
+    return float(np.median(np.nanvar(seen, axis=0) / np.nanmean(seen, axis=0)))
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
 
 
 def to_log_scale(values: Floats, scale: Scale) -> Floats:
-    """Transform each sample on its own, so that no sample informs another."""
+    """Transform each sample on its own, so that no sample informs another.
+
+    Only counts need the whole profile, for their depth. Log values come back uncopied.
+    """
     if scale == "log":
         return values
+    logged: Floats = np.maximum(values, 0.0)
     if scale == "counts":
-        values = values * (1e6 / np.nansum(values, axis=1, keepdims=True))
-    return np.asarray(np.log2(np.maximum(values, 0) + 1))
+        depths = np.array([np.nansum(sample) for sample in logged])
+        logged *= (1e6 / np.where(depths > 0, depths, 1))[:, None]
+    logged += _OFFSETS[scale]
+    np.log2(logged, out=logged)
+    return logged
 
 
 def expressed_genes(log_cpm: Floats) -> Flags:
-    """The low-count filter: at least one count per million in a tenth of the samples."""
-    return np.asarray((log_cpm >= 1).sum(axis=0) >= max(2, len(log_cpm) / 10))
+    """The low-count filter: one count per million in a tenth of the samples (2 to 10 of them)."""
+    return np.asarray((log_cpm >= 1).sum(axis=0) >= np.clip(len(log_cpm) / 10, 2, 10))

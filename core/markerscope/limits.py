@@ -1,0 +1,42 @@
+"""The largest input that is accepted. A host lowers a limit with its environment variable."""
+
+import os
+from dataclasses import dataclass
+
+from markerscope.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limit:
+    variable: str
+    default: int
+    unit: str
+    remedy: str
+
+    @property
+    def value(self) -> int:
+        setting = os.environ.get(self.variable) or str(self.default)
+        try:
+            return int(float(setting))
+        except (ValueError, OverflowError):
+            raise InputError(f"{self.variable} is '{setting}'. Set it to a number.") from None
+
+    def check(self, amount: int, what: str) -> None:
+        """Refuse `what`, such as a file's quoted name, if its `amount` is past the limit."""
+        if amount <= self.value:
+            return
+        remedy = self.remedy
+        if self.value < self.default and amount <= self.default:
+            remedy = "Run Markerscope locally, on your own computer, where the limit is higher."
+        raise InputError(
+            f"{what} has {amount:,} {self.unit} or more, and the limit here is {self.value:,} "
+            f"({self.variable}). {remedy}"
+        )
+
+
+BYTES = Limit(
+    "MARKERSCOPE_MAX_BYTES", 4_000_000_000, "bytes", "Save it as Parquet, or with fewer digits."
+)
+CELLS = Limit("MARKERSCOPE_MAX_CELLS", 300_000_000, "cells", "Keep fewer genes or samples.")
+CLASSES = Limit("MARKERSCOPE_MAX_CLASSES", 100, "classes", "Merge classes, or pick a few.")
+GENE_SETS = Limit("MARKERSCOPE_MAX_GENE_SETS", 200_000, "gene sets", "Split the collection.")

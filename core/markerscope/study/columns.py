@@ -1,0 +1,146 @@
+"""What the columns of a sample table mean: the class, the subject and the train/test split."""
+
+import re
+
+import pandas as pd
+
+from markerscope.errors import InputError, listed
+from markerscope.records import Flags
+from markerscope.study.inputs import check_classes
+
+# Headings are compared as `plain` writes them. Of the class headings, earlier groups are surer.
+_CLASS_HEADINGS = (
+    re.compile(r"(sample)?(class(es|label|name)?|labels?)|y|target"),
+    re.compile(
+        r"(sample|bulk|tumou?r|cell|disease|cancer)?(group|condition|phenotype|diagnosis|outcome"
+        r"|response|status|state|subtype|type|treatment|genotype|labels?|category)|disease"
+    ),
+)
+_SUBJECT_HEADING = re.compile(
+    r"(patient|subject|donor|individual|participant|person|animal|mouse|pair)"
+    r"(id|no|nr|number|code|name|identifier)?|caseid"
+)
+_COVARIATE_HEADING = re.compile(
+    r"(batch|plate|lane|run|site|cent(er|re)|replicate|sample|cohort)(id|no|number|name)?"
+    r"|age(years|atdiagnosis)?|sex|gender|stage|grade|bmi|weight|dose|time(point)?|days?|split"
+    r"|(os|pfs|dfs|survival)(time|days|months|status|event)?|event|tissue|rin|libsize|librarysize"
+)
+_BATCH_HEADING = re.compile(
+    r"batch|plate|lane|flowcell|^run|^site|cent(er|re)|^lab$|laboratory|date|^source$|platform"
+)
+_TRAINING_WORDS = {"train", "training", "trainset", "trainingset", "discovery", "learning"}
+_TEST_WORDS = {"test", "testing", "testset", "validation", "valid", "val", "holdout", "independent"}
+
+
+def plain(heading: str) -> str:
+    """A heading without case, spaces and punctuation: `Patient_ID` as `patientid`."""
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def describes_samples(heading: str) -> bool:
+    """Whether a row or column of numbers with this heading is about the samples, not a gene."""
+    patterns = (*_CLASS_HEADINGS, _SUBJECT_HEADING, _COVARIATE_HEADING)
+    return any(pattern.fullmatch(plain(heading)) for pattern in patterns)
+
+
+def is_batch_heading(heading: str) -> bool:
+    return bool(_BATCH_HEADING.search(plain(heading)))
+
+
+def named_column(samples: pd.DataFrame, name: str) -> str:
+    """The column that a user means by `name`, in any case."""
+    alike = [str(column) for column in samples if plain(column) == plain(name)]
+    if name not in samples and len(alike) != 1:
+        raise InputError(
+            f"The sample table has no column '{name}'. Choose from {listed(samples.columns, 20)}."
+        )
+    return name if name in samples else alike[0]
+
+
+def one_spelling(column: pd.Series) -> pd.Series:
+    """Spell alike the values that differ only in case or spacing, as most of them are spelled."""
+    tidy = column.str.split().str.join(" ").str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+    counts = tidy.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    usual = {spelling.casefold(): spelling for spelling in reversed(counts.index)}
+    return tidy.str.casefold().map(usual)
+
+
+def class_candidates(samples: pd.DataFrame) -> list[str]:
+    """The columns that divide the samples into classes."""
+    return [str(name) for name, column in samples.items() if _holds_classes(column)]
+
+
+def _holds_classes(column: pd.Series) -> bool:
+    try:
+        check_classes(one_spelling(column[column != ""]), "")
+    except InputError:
+        return False
+    return True
+
+
+def obvious_class_column(samples: pd.DataFrame) -> str | None:
+    """The one column that is headed as the class, or else the only one that could be it."""
+    split = obvious_split_column(samples)
+    candidates = [name for name in class_candidates(samples) if name != split]
+    headed = [name for name in samples if _CLASS_HEADINGS[0].fullmatch(plain(name))]
+    likely = [name for name in candidates if _CLASS_HEADINGS[1].fullmatch(plain(name))]
+    possible = [
+        name
+        for name in candidates
+        if not (is_batch_heading(name) or _SUBJECT_HEADING.fullmatch(plain(name)))
+    ]
+    choices = headed or likely or possible
+    return str(choices[0]) if len(choices) == 1 else None
+
+
+def obvious_subject_column(samples: pd.DataFrame) -> str | None:
+    """A column headed as the subject, in which some subject gave several samples."""
+    for name, column in samples.items():
+        given = column[column != ""]
+        repeats = given.duplicated().any() and given.nunique() > 2
+        if repeats and _SUBJECT_HEADING.fullmatch(plain(name)):
+            return str(name)
+    return None
+
+
+def obvious_split_column(samples: pd.DataFrame) -> str | None:
+    """A column that calls every sample either a training or a test sample."""
+    return next((str(name) for name, column in samples.items() if is_split(column)), None)
+
+
+def is_split(column: pd.Series) -> bool:
+    words = {plain(word) for word in column.unique()}
+    return words <= _TRAINING_WORDS | _TEST_WORDS and not (
+        words <= _TRAINING_WORDS or words <= _TEST_WORDS
+    )
+
+
+def held_out(split: pd.Series) -> Flags:
+    """Which samples a train/test column keeps for testing."""
+    flags: Flags = split.map(plain).isin(_TEST_WORDS).to_numpy()
+    return flags
+
+
+def labelled_samples(samples: pd.DataFrame, column: str) -> tuple[pd.DataFrame, list[str]]:
+    """The samples that have a class in `column`, with one spelling per class, and the changes."""
+    given = samples[column]
+    labels = one_spelling(given)
+    changes = [f"Took the classes from column '{column}'."]
+    for label, spellings in given[given != labels].groupby(labels):
+        changes.append(f"Read the label {listed(spellings.unique())} as '{label}'.")
+    if (labels == "").any():
+        unlabelled = listed(samples.index[labels == ""], 20)
+        changes.append(f"Left out sample {unlabelled}, with no class in '{column}'.")
+    return samples.assign(**{column: labels}).loc[labels != ""], changes
+
+
+def subject_sentence(column: str | None) -> str:
+    if column is None:
+        return "Every sample is treated as coming from a different subject."
+    return f"Column '{column}' names the subjects: validation keeps each one's samples together."
+
+
+def split_sentence(column: str | None) -> str:
+    if column is None:
+        return "No samples are held out as a test set."
+    return f"Column '{column}' sets a test set apart: markers are chosen without those samples."

@@ -1,0 +1,180 @@
+"""The one check of a matrix and its labels, as they are passed to a public function."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from markerscope import limits
+from markerscope.errors import InputError, listed
+from markerscope.records import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class ExpressionMatrix:
+    values: Floats  # samples x genes, NaN for missing; may share memory with the caller's X
+    genes: tuple[str, ...]
+    samples: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledMatrix(ExpressionMatrix):
+    classes: NDArray[Any]  # the labels as given, sorted
+    codes: Ints  # each sample's position in `classes`
+    subjects: Ints | None  # each sample's subject, numbered in the order of their names
+
+
+def expression_matrix(X: Any) -> ExpressionMatrix:
+    """Check samples x genes `X`, a DataFrame or an array."""
+    frame = _as_frame(X)
+    genes = tuple(map(str, frame.columns.tolist()))
+    refuse_repeats(pd.Index(genes), "X", "gene")
+    return ExpressionMatrix(numeric_values(frame, "X"), genes, tuple(map(str, frame.index)))
+
+
+def labelled_matrix(X: Any, y: Any, groups: Any = None) -> LabelledMatrix:
+    """Check samples x genes `X` against one label, and perhaps one subject, per sample.
+
+    A Series whose index holds the sample names of `X` is joined by name, all else by position.
+    """
+    frame = _as_frame(X)
+    matrix = expression_matrix(frame)
+    labels = _per_sample(y, frame.index, "y")
+    check_classes(labels, "y")
+    classes, codes = _encoded(labels)
+    subjects = None if groups is None else _encoded(_per_sample(groups, frame.index, "groups"))[1]
+    return LabelledMatrix(matrix.values, matrix.genes, matrix.samples, classes, codes, subjects)
+
+
+def numeric_values(frame: pd.DataFrame, what: str) -> Floats:
+    """The finite or missing numbers of a samples x genes table, uncopied where they are floats."""
+    if frame.empty:
+        raise InputError(
+            f"{what} has {len(frame)} samples and {frame.shape[1]} genes: it is empty."
+        )
+    limits.CELLS.check(frame.size, what)
+    types = set(frame.dtypes.tolist())
+    if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in types):
+        frame = frame.apply(_numeric_column, what=what)
+    values: Floats = frame.to_numpy(dtype=np.float64)
+    extremes = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    if np.isnan(extremes[0]):
+        raise InputError(f"Every value of {what} is missing.")
+    if np.isinf(extremes).any():
+        sample, gene = np.argwhere(np.isinf(values))[0]
+        raise InputError(
+            f"{what} has an infinite value for gene '{frame.columns[gene]}' in sample "
+            f"'{frame.index[sample]}'. If it is the log of zero, add 1 before taking logs."
+        )
+    return values
+
+
+def check_classes(labels: pd.Series, what: str) -> None:
+    """Refuse labels that do not divide the samples into classes."""
+    distinct = labels.drop_duplicates()
+    if len(distinct) < 2:
+        found = f"only one class, {listed(distinct)}" if len(distinct) else "no labels"
+        raise InputError(f"{what} has {found}. At least two classes are needed.")
+    if is_continuous(labels):
+        raise InputError(
+            f"{what} holds continuous measurements ({listed(distinct, 3)}), not classes. "
+            "Choose another column, or cut it into groups such as low and high."
+        )
+    if len(distinct) == len(labels) > 2:
+        raise InputError(
+            f"{what} gives every sample a class of its own ({listed(distinct, 3)}). "
+            "Use labels that the samples of a class share."
+        )
+    limits.CLASSES.check(len(distinct), what)
+
+
+def is_continuous(labels: pd.Series) -> bool:
+    """Whether labels are numbers with too few repeats to be codes for classes."""
+    distinct = labels.drop_duplicates().astype(str).str.replace(",", ".")
+    numbers = pd.to_numeric(distinct, errors="coerce")
+    if numbers.isna().any() or len(numbers) <= 2:
+        return False
+    numbered_in_turn = (numbers % 1 == 0).all() and numbers.max() - numbers.min() < len(numbers)
+    if numbered_in_turn and numbers.min() <= 1:
+        return len(numbers) > len(labels) / 2
+    return len(numbers) > min(10, len(labels) / 2)
+
+
+def refuse_repeats(names: pd.Index, what: str, kind: str) -> None:
+    if names.has_duplicates:
+        raise InputError(
+            f"{what} repeats the {kind} name {listed(names[names.duplicated()].unique())}. "
+            f"Give each {kind} a name of its own."
+        )
+
+
+def _as_frame(X: Any) -> pd.DataFrame:
+    if isinstance(X, pd.DataFrame):
+        return X
+    if hasattr(X, "toarray"):
+        limits.CELLS.check(X.shape[0] * X.shape[-1], "X")
+        X = X.toarray()
+    try:
+        array = np.asarray(X)
+    except ValueError:
+        raise InputError("The rows of X differ in length. Pass a samples x genes table.") from None
+    if array.ndim != 2:
+        raise InputError(f"X has {array.ndim} dimensions. Pass a samples x genes table.")
+    return pd.DataFrame(array, copy=False)
+
+
+def _numeric_column(column: pd.Series, what: str) -> pd.Series:
+    cells = column.astype(object).where(column.notna(), np.nan)
+    try:
+        return cells.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"Column '{column.name}' of {what} is not numeric ({error}). "
+            "Keep only expression values in it."
+        ) from None
+
+
+def _per_sample(given: Any, samples: pd.Index, what: str) -> pd.Series:
+    if isinstance(given, pd.DataFrame) and given.shape[1] == 1:
+        given = given.iloc[:, 0]
+    cells = np.asarray(given, dtype=object)
+    if cells.shape not in ((len(samples),), (len(samples), 1)):
+        raise InputError(
+            f"X has {len(samples):,} samples (rows), but {what} has shape {cells.shape}. "
+            "Give one value per sample, and transpose X if its genes are in rows."
+        )
+    column = pd.Series(cells.ravel()).infer_objects()
+    if isinstance(given, pd.Series):
+        column = column.iloc[_order_by_name(given.index, samples, what)]
+    missing = (column.isna() | (column.astype(str).str.strip() == "")).to_numpy()
+    if missing.any():
+        raise InputError(
+            f"{what} is missing for sample {listed(samples[missing])}. "
+            "Fill it in, or leave those samples out."
+        )
+    return column
+
+
+def _order_by_name(names: pd.Index, samples: pd.Index, what: str) -> Ints:
+    """Where each sample is among `names`. Row numbers are not names."""
+    positions = pd.RangeIndex(len(samples))
+    unnamed = names.equals(positions) or samples.equals(positions)
+    if unnamed or names.has_duplicates or samples.has_duplicates or not samples.isin(names).any():
+        return np.arange(len(samples))
+    order: Ints = names.get_indexer(samples)
+    if (order < 0).any():
+        raise InputError(
+            f"The index of {what} lacks sample {listed(samples[order < 0])} of X. "
+            "Use the same sample names in both."
+        )
+    return order
+
+
+def _encoded(column: pd.Series) -> tuple[NDArray[Any], Ints]:
+    try:
+        distinct, codes = np.unique(column.to_numpy(), return_inverse=True)
+    except TypeError:  # numbers mixed with text have no order
+        distinct, codes = np.unique(column.astype(str).to_numpy(), return_inverse=True)
+    return distinct, codes.astype(np.int64)

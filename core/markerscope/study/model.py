@@ -1,0 +1,214 @@
+"""A study: an expression matrix, its sample table, and how both came to be as they are."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import JsonValue
+
+from markerscope.errors import InputError, listed
+from markerscope.knowledge.genes import PROBE_MAP_COLUMNS, GeneMatch, Species, identify_genes
+from markerscope.records import Flags, Record
+from markerscope.study import columns
+from markerscope.study.inputs import check_classes, numeric_values, refuse_repeats
+from markerscope.study.scale import SCALE_LABELS, Scale
+
+
+class Call(Record):
+    """A public function or method and its keyword arguments, with files given by name."""
+
+    function: str
+    arguments: dict[str, JsonValue]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Study:
+    """Every sample has a class. Each edit returns a new study that lists the change.
+
+    `origin` (a function of `markerscope`) and then `edits` (methods) make the same study again.
+    """
+
+    name: str
+    expression: pd.DataFrame = field(repr=False)  # samples x genes, as read; NaN for missing
+    samples: pd.DataFrame = field(repr=False)  # the same index; text, "" for missing
+    class_column: str
+    scale: Scale
+    subject_column: str | None = None
+    split_column: str | None = None
+    probe_map: pd.DataFrame | None = field(default=None, repr=False)  # see `identify_genes`
+    changes: tuple[str, ...] = field(default=(), repr=False)
+    origin: Call | None = field(default=None, repr=False)
+    edits: tuple[Call, ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        self._check_tables()
+        self._check_choices()
+
+    @property
+    def labels(self) -> pd.Series:
+        return self.samples[self.class_column].copy()
+
+    @property
+    def groups(self) -> pd.Series | None:
+        """Each sample's subject. A sample with none stands alone."""
+        if self.subject_column is None:
+            return None
+        subjects = columns.one_spelling(self.samples[self.subject_column])
+        return subjects.where(subjects != "", "sample " + subjects.index.to_series())
+
+    @property
+    def is_test(self) -> Flags | None:
+        if self.split_column is None:
+            return None
+        return columns.held_out(self.samples[self.split_column])
+
+    @property
+    def example(self) -> str | None:
+        """The key in `EXAMPLES`, if this is an example as it comes."""
+        if self.origin is None or self.origin.function != "load_example" or self.edits:
+            return None
+        return str(self.origin.arguments.get("name"))
+
+    @cached_property
+    def gene_match(self) -> GeneMatch:
+        return identify_genes(self.expression.columns, self.probe_map)
+
+    @property
+    def genes(self) -> pd.DataFrame:
+        """Entrez ID, symbol and name for each column of `expression`; "" where unknown."""
+        return self.gene_match.table
+
+    @property
+    def species(self) -> Species | None:
+        return self.gene_match.species
+
+    @cached_property
+    def digest(self) -> str:
+        """A fingerprint of every value, name and choice that a result can depend on."""
+        tables = [self.samples] if self.probe_map is None else [self.samples, self.probe_map]
+        choices = [self.class_column, self.subject_column, self.split_column, self.scale]
+        text = [[list(table.index), list(table), table.to_numpy().tolist()] for table in tables]
+        digest = hashlib.sha256(json.dumps([choices, list(self.expression), text]).encode())
+        for sample in self.expression.to_numpy():
+            digest.update(sample.tobytes())
+        return digest.hexdigest()
+
+    def drop_samples(self, names: Iterable[str]) -> Self:
+        names = _known(names, self.samples.index, "sample")
+        change = f"Dropped sample {listed(names, 20)}."
+        kept = self._keeping(~self.samples.index.isin(names))
+        return self._edited("drop_samples", {"names": names}, [change], **kept)
+
+    def pick_classes(self, classes: Iterable[str]) -> Self:
+        """Keep only the samples of these classes."""
+        classes = _known(classes, self.labels, "class")
+        keep = self.labels.isin(classes).to_numpy()
+        change = f"Kept the classes {listed(classes, 20)}: {keep.sum():,} of {len(keep):,} samples."
+        return self._edited("pick_classes", {"classes": classes}, [change], **self._keeping(keep))
+
+    def merge_classes(self, classes: Iterable[str], name: str) -> Self:
+        """Give the samples of these classes one label."""
+        classes, name = _known(classes, self.labels, "class"), name.strip()
+        if not name:
+            raise InputError("Give the merged class a name.")
+        samples = self.samples.copy()
+        samples.loc[self.labels.isin(classes), self.class_column] = name
+        change = f"Merged the classes {listed(classes, 20)} as '{name}'."
+        arguments = {"classes": classes, "name": name}
+        return self._edited("merge_classes", arguments, [change], samples=samples)
+
+    def with_class_column(self, column: str) -> Self:
+        """Take the classes from another column, leaving out the samples that have none."""
+        column = columns.named_column(self.samples, column)
+        samples, changes = columns.labelled_samples(self.samples, column)
+        fields = self._keeping(self.samples.index.isin(samples.index)) | {"samples": samples}
+        for role in ("subject_column", "split_column"):
+            if getattr(self, role) == column:
+                fields[role] = None
+        arguments = {"column": column}
+        return self._edited("with_class_column", arguments, changes, class_column=column, **fields)
+
+    def with_subject_column(self, column: str | None) -> Self:
+        """Keep each subject's samples together in validation; `None` switches that off."""
+        column = column and columns.named_column(self.samples, column)
+        change = columns.subject_sentence(column)
+        return self._edited(
+            "with_subject_column", {"column": column}, [change], subject_column=column
+        )
+
+    def with_split_column(self, column: str | None) -> Self:
+        """Hold out the samples that a column calls `test`; `None` switches that off."""
+        column = column and columns.named_column(self.samples, column)
+        change = columns.split_sentence(column)
+        return self._edited("with_split_column", {"column": column}, [change], split_column=column)
+
+    def with_scale(self, scale: Scale) -> Self:
+        change = f"Set the scale of the values to '{scale}'."
+        return self._edited("with_scale", {"scale": scale}, [change], scale=scale)
+
+    def _keeping(self, keep: Flags) -> dict[str, Any]:
+        if keep.all():
+            return {}
+        fields = {"expression": self.expression.loc[keep], "samples": self.samples.loc[keep]}
+        if self.split_column and not columns.is_split(fields["samples"][self.split_column]):
+            fields["split_column"] = None
+        return fields
+
+    def _edited(
+        self, method: str, arguments: dict[str, Any], changes: list[str], **fields: Any
+    ) -> Self:
+        if self.split_column and method != "with_split_column" and "split_column" in fields:
+            changes = [*changes, columns.split_sentence(None)]
+        edits = (*self.edits, Call(function=method, arguments=arguments))
+        return replace(self, changes=(*self.changes, *changes), edits=edits, **fields)
+
+    def _check_tables(self) -> None:
+        if not self.samples.index.equals(self.expression.index):
+            raise InputError("The sample table must list the matrix's samples, in the same order.")
+        axes = {"sample": self.samples.index, "gene": self.expression.columns}
+        for kind, names in (axes | {"column": self.samples.columns}).items():
+            refuse_repeats(names, "The study", kind)
+            _require_text(names.to_numpy(), f"The study's {kind} names")
+        _require_text(self.samples.to_numpy(), "The cells of the sample table")
+        if set(self.expression.dtypes.tolist()) - {np.dtype(np.float64)}:
+            raise InputError("The study's expression values must be of type float64.")
+        numeric_values(self.expression, "The study")
+        if self.probe_map is not None:
+            if tuple(self.probe_map.columns) != PROBE_MAP_COLUMNS:
+                raise InputError(f"A probe map's columns are {listed(PROBE_MAP_COLUMNS)}.")
+            refuse_repeats(self.probe_map.index, "The probe map", "probe")
+            _require_text(self.probe_map.to_numpy(), "The cells of the probe map")
+
+    def _check_choices(self) -> None:
+        if self.scale not in SCALE_LABELS:
+            raise InputError(f"The scale is '{self.scale}'. Choose from {listed(SCALE_LABELS)}.")
+        roles = (self.class_column, self.subject_column, self.split_column)
+        chosen = _known([name for name in roles if name is not None], self.samples, "column")
+        if len(chosen) < len(roles) - roles.count(None):
+            raise InputError("The class, the subject and the split each need their own column.")
+        if (self.labels == "").any():
+            raise InputError(f"Sample {listed(self.labels.index[self.labels == ''])} has no class.")
+        check_classes(self.labels, f"Column '{self.class_column}'")
+        if self.split_column and not columns.is_split(self.samples[self.split_column]):
+            raise InputError(
+                f"Column '{self.split_column}' is not a train/test split. "
+                "It must call every sample either 'train' or 'test', and hold both."
+            )
+
+
+def _known(names: Iterable[str], present: Iterable[str], kind: str) -> list[str]:
+    wanted = [names] if isinstance(names, str) else list(dict.fromkeys(map(str, names)))
+    choices = dict.fromkeys(present)
+    if unknown := [name for name in wanted if name not in choices]:
+        raise InputError(f"The study has no {kind} {listed(unknown)}. It has {listed(choices)}.")
+    return wanted
+
+
+def _require_text(cells: np.ndarray, what: str) -> None:
+    if pd.api.types.infer_dtype(cells.ravel(), skipna=False) not in ("string", "empty"):
+        raise InputError(f"{what} must be text.")

@@ -1,0 +1,35 @@
+"""The classifiers by name."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from markerscope.classifiers.base import Classifier
+from markerscope.classifiers.c45 import DecisionTree, TreeModel
+from markerscope.classifiers.knn import NearestNeighbours, NeighbourModel
+from markerscope.classifiers.naive_bayes import BayesModel, NaiveBayes
+from markerscope.classifiers.scoring import Scoring
+from markerscope.classifiers.svm import LinearSvm, SvmModel
+
+ClassifierName = Literal["knn", "svm", "c45", "naive_bayes"]
+Model = Annotated[NeighbourModel | SvmModel | TreeModel | BayesModel, Field(discriminator="kind")]
+
+CLASSIFIERS: dict[
+    ClassifierName, type[NearestNeighbours | LinearSvm | DecisionTree | NaiveBayes]
+] = {
+    "knn": NearestNeighbours,
+    "svm": LinearSvm,
+    "c45": DecisionTree,
+    "naive_bayes": NaiveBayes,
+}
+
+
+def make_classifier(
+    name: ClassifierName,
+    *,
+    cost: float = 1.0,
+    balanced: bool = False,
+    scoring: Scoring = "accuracy",
+) -> Classifier:
+    """With no options, the classifier as the paper used it."""
+    return CLASSIFIERS[name](cost=cost, balanced=balanced, scoring=scoring)

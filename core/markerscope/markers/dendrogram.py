@@ -1,0 +1,131 @@
+"""Steps 2 and 3 of HykGene (sections 4 and 5): cluster the top genes and collapse each cut.
+
+Genes are columns in rank order, so the lower of two positions is the better-ranked gene.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from markerscope.records import Flags, Floats, Ints, Record
+
+Distance = Literal["correlation", "absolute_correlation", "euclidean"]
+Representative = Literal["central", "best_ranked"]
+
+# Distances and their sums that agree to this many decimals are tied.
+_DECIMALS = 10
+
+
+@dataclass(frozen=True)
+class GeneDistance:
+    label: str
+    of_correlation: Callable[[Floats, int], Floats]  # given r and the number of samples
+
+
+DISTANCES: dict[Distance, GeneDistance] = {
+    "correlation": GeneDistance("1 − r", lambda r, samples: 1 - r),
+    "absolute_correlation": GeneDistance("1 − |r|", lambda r, samples: 1 - np.abs(r)),
+    "euclidean": GeneDistance("Euclidean", lambda r, samples: np.sqrt(2 * samples * (1 - r))),
+}
+
+
+def gene_distances(scaled: Floats, distance: Distance = "correlation") -> Floats:
+    """Genes x genes, from standardised columns. A constant gene has r = 0 with every other."""
+    r = np.clip(np.round(scaled.T @ scaled / len(scaled), _DECIMALS + 2), -1, 1)
+    upper = np.triu(DISTANCES[distance].of_correlation(r, len(scaled)), 1)
+    return upper + upper.T
+
+
+class Dendrogram(Record):
+    """A row per merge, lowest first, in SciPy's layout: two nodes, the height and the size."""
+
+    merges: Floats
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        nodes = self.linkage[:, :2]
+        made = self.n_genes + np.arange(len(nodes))[:, None]
+        if (np.sort(nodes, axis=None) != np.arange(nodes.size)).any() or (nodes >= made).any():
+            raise ValueError("merges must join each earlier node exactly once")
+        return self
+
+    @property
+    def linkage(self) -> Floats:
+        return self.merges.reshape(-1, 4)
+
+    @property
+    def n_genes(self) -> int:
+        return len(self.linkage) + 1
+
+    def members(self) -> list[list[int]]:
+        """The genes under each node, left to right. The first nodes are the genes themselves."""
+        members = [[gene] for gene in range(self.n_genes)]
+        for left, right in self.linkage[:, :2].astype(int).tolist():
+            members.append(members[left] + members[right])
+        return members
+
+    def leaf_order(self) -> Ints:
+        return np.array(self.members()[-1])
+
+    def clusters(self, count: int) -> Ints:
+        """Each gene's cluster in the cut that leaves `count`, from 0 in order of best rank."""
+        leaders = np.arange(self.n_genes)
+        for genes in self.members()[self.n_genes : 2 * self.n_genes - count]:
+            leaders[genes] = min(genes)
+        return np.unique(leaders, return_inverse=True)[1]
+
+    def cut_height(self, count: int) -> float:
+        """A height at which the sweep line leaves `count` clusters."""
+        heights = np.concatenate([[0.0], self.linkage[:, 2]])
+        above = np.append(heights[1:], heights[-1] * 1.1)
+        return float((heights + above)[self.n_genes - count] / 2)
+
+
+def cluster_genes(distances: Floats) -> Dendrogram:
+    """Average linkage."""
+    from scipy.cluster.hierarchy import linkage
+
+    condensed = distances[np.triu_indices(len(distances), 1)]
+    return Dendrogram(merges=linkage(condensed, "average") if condensed.size else np.empty((0, 4)))
+
+
+def pick_representative(
+    members: Ints,
+    distances: Floats,
+    rule: Representative = "central",
+    preferred: Flags | None = None,
+) -> int:
+    """The member with the least sum of squared distances to the rest; of equals, the best ranked.
+
+    If any members are `preferred`, the choice is among those.
+    """
+    candidates = np.sort(members)
+    if preferred is not None and preferred[candidates].any():
+        candidates = candidates[preferred[candidates]]
+    if rule == "best_ranked":
+        return int(candidates[0])
+    spread = (distances[candidates[:, None], members] ** 2).sum(axis=1)
+    return int(candidates[(spread <= spread.min() + 10.0**-_DECIMALS).argmax()])
+
+
+def collapse_cuts(
+    dendrogram: Dendrogram,
+    distances: Floats,
+    rule: Representative = "central",
+    preferred: Flags | None = None,
+) -> list[Ints]:
+    """The representatives of every cut, in rank order, from one cluster to one for each gene."""
+    n_genes = dendrogram.n_genes
+    chosen = list(range(n_genes))
+    in_panel = np.ones(n_genes, dtype=bool)
+    cuts = [np.arange(n_genes)]
+    children = dendrogram.linkage[:, :2].astype(int).tolist()
+    for (left, right), genes in zip(children, dendrogram.members()[n_genes:], strict=True):
+        chosen.append(pick_representative(np.array(genes), distances, rule, preferred))
+        in_panel[chosen[left]] = in_panel[chosen[right]] = False
+        in_panel[chosen[-1]] = True
+        cuts.append(in_panel.nonzero()[0])
+    return cuts[::-1]

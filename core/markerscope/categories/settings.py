@@ -1,0 +1,79 @@
+"""The choices of a category analysis."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from markerscope.categories.methods import MethodName
+from markerscope.knowledge.registry import CollectionName
+from markerscope.records import Settings
+
+
+class CategorySettings(Settings):
+    """The filter's defaults are those of Huang and Chow (2007), section 4.1."""
+
+    collection: CollectionName = Field(
+        default="go_bp",
+        title="Gene sets",
+        description="Where the categories come from. With uploaded GO annotations, the branch.",
+    )
+    method: MethodName = Field(
+        default="conditional",
+        title="Method",
+        description="Conditional judges a category by its own genes and discounts what is already "
+        "covered. Profile is the paper's method.",
+    )
+    n: int = Field(
+        default=10,
+        ge=1,
+        le=100,
+        title="Categories to select",
+        description="The list ends sooner if no other category adds anything.",
+    )
+    min_size: int = Field(
+        default=10,
+        ge=1,
+        le=100_000,
+        title="Fewest genes",
+        description="A category needs this many genes that the study measured.",
+    )
+    max_size: int | None = Field(
+        default=None,
+        ge=1,
+        le=100_000,
+        title="Most genes",
+        description="Leave out categories with more measured genes than this, as too broad.",
+    )
+    uniqueness: float = Field(
+        default=0.5,
+        ge=0,
+        le=0.95,
+        title="Uniqueness",
+        description="A GO term is kept when more than this share of its genes is annotated to the "
+        "term itself, not only to its descendants. 0 keeps every term.",
+    )
+    electronic: bool = Field(
+        default=True,
+        title="Electronic annotations",
+        description="Use GO annotations that no curator has reviewed (evidence code IEA).",
+    )
+    permutations: int = Field(
+        default=1000,
+        ge=0,
+        le=100_000,
+        title="Permutations",
+        description="Label shuffles behind the p- and q-values. 0 skips them.",
+    )
+    seed: int = Field(
+        default=0,
+        ge=0,
+        le=2**32 - 1,
+        title="Seed",
+        description="The same seed gives the same shuffles and resamples.",
+    )
+
+    @model_validator(mode="after")
+    def _sizes_in_order(self) -> Self:
+        if self.max_size is not None and self.max_size < self.min_size:
+            raise ValueError(f"max_size ({self.max_size}) is below min_size ({self.min_size})")
+        return self

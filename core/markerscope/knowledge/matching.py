@@ -1,0 +1,52 @@
+"""Find a collection's genes among a study's columns: by name, by Entrez ID or by ortholog."""
+
+import pandas as pd
+
+from markerscope.knowledge.collection import Collection
+from markerscope.knowledge.genes import SPECIES, Species, human_orthologs
+
+
+def match_names(collection: Collection, columns: pd.Index) -> pd.Series:
+    """The column that each gene of an uploaded collection names, where there is one.
+
+    The exact spelling comes first, then any case, then a synonym.
+    """
+    if not collection.provenance.uploaded:
+        return pd.Series(dtype=object)
+    genes = collection.entrez.index.to_series()
+    synonyms = pd.Series(collection.synonyms.index, index=collection.synonyms.to_numpy())
+    folded = pd.Series(columns, index=columns.str.casefold())
+    folded = folded[~folded.index.duplicated(keep=False)]
+    exact = genes[genes.isin(columns)]
+    others = pd.concat([genes[~genes.isin(columns)], synonyms]).str.casefold().map(folded).dropna()
+    # A column spelt exactly as one gene is that gene alone: the fly's dl is not its Dl.
+    known_alike = others.index.map(collection.entrez) != ""
+    matches = pd.concat([exact, others[~others.isin(exact) | known_alike]])
+    return matches[~matches.index.duplicated()]
+
+
+def crosses_species(collection: Collection, species: Species | None) -> bool:
+    return species is not None and collection.organism not in (None, "other", species)
+
+
+def match_entrez(
+    collection: Collection, entrez: pd.Series, species: Species | None
+) -> pd.DataFrame:
+    """Pairs of a collection's `gene` and a `column`, given each column's Entrez ID."""
+    genes, columns = _known(collection.entrez, "gene"), _known(entrez, "column")
+    if species and collection.organism in SPECIES and collection.organism != species:
+        genes, columns = _as_human(genes, collection.organism), _as_human(columns, species)
+    return genes.merge(columns, on="entrez")[["gene", "column"]]
+
+
+def _known(entrez: pd.Series, name: str) -> pd.DataFrame:
+    known = entrez[entrez != ""]
+    return pd.DataFrame({name: known.index, "entrez": known.to_numpy()}, dtype=object)
+
+
+def _as_human(genes: pd.DataFrame, species: Species) -> pd.DataFrame:
+    """A gene with several orthologs stands for each."""
+    if species == "human":
+        return genes
+    pairs = genes.merge(human_orthologs(species), on="entrez")
+    return pairs.assign(entrez=pairs["human_entrez"])

@@ -1,0 +1,34 @@
+"""Shuffle class labels as the study's design allows."""
+
+import numpy as np
+
+from markerscope.records import Flags, Ints
+
+
+def permuted_labels(codes: Ints, subjects: Ints | None, count: int, seed: int) -> Ints:
+    """`count` x samples shuffles of the class codes. More of them leave the first ones as they are.
+
+    A subject with samples in several classes has its own labels shuffled among its own samples.
+    The other subjects exchange their labels whole.
+    """
+    owners = np.arange(len(codes)) if subjects is None else subjects
+    keys = np.random.default_rng(seed).random((count, len(codes)))
+    shuffles = np.empty(keys.shape, dtype=np.int64)
+    spans = spans_classes(codes, owners)
+
+    whole = np.flatnonzero(~spans)
+    _, first, owner = np.unique(owners[whole], return_index=True, return_inverse=True)
+    leaders = whole[first]
+    shuffles[:, whole] = codes[leaders][keys[:, leaders].argsort(axis=1)][:, owner]
+
+    # Keys lie in [0, 1), so adding the subject's number sorts each subject's samples apart.
+    within = np.flatnonzero(spans)
+    within = within[np.argsort(owners[within], kind="stable")]
+    shuffles[:, within] = codes[within][(keys[:, within] + owners[within]).argsort(axis=1)]
+    return shuffles
+
+
+def spans_classes(codes: Ints, subjects: Ints) -> Flags:
+    """For each sample, whether its subject has samples in more than one class."""
+    subject_of_pair = np.unique(np.column_stack([subjects, codes]), axis=0)[:, 0]
+    return np.asarray(np.bincount(subject_of_pair)[subjects] > 1)

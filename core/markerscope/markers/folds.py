@@ -12,7 +12,7 @@ import numpy as np
 from markerscope.records import Floats, Ints
 
 # With more subjects than this, the sweep scores each cut on SWEEP_FOLDS stratified folds.
-LEAVE_ONE_OUT_LIMIT = 100
+LEAVE_ONE_OUT_LIMIT = 200
 SWEEP_FOLDS = 10
 # One for the outer fold, one for the sweep's fold, and one to learn from.
 FEWEST_SUBJECTS = 3

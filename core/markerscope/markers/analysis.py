@@ -1,0 +1,195 @@
+"""Find a marker panel and validate it: the two entry points."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from markerscope.classifiers.scoring import score_calls
+from markerscope.errors import InputError, listed
+from markerscope.markers.cohort import Cohort, HeldBack, split_study
+from markerscope.markers.confidence import fit_sharpness, probabilities
+from markerscope.markers.editing import Edits
+from markerscope.markers.envelope import Envelope, class_means
+from markerscope.markers.evaluation import Evaluation, evaluate
+from markerscope.markers.folds import LEAVE_ONE_OUT_LIMIT, SWEEP_FOLDS
+from markerscope.markers.notes import held_back_notes, training_notes
+from markerscope.markers.panel import FORMAT, VERSION, Panel
+from markerscope.markers.reference import Reference
+from markerscope.markers.result import MarkerResult
+from markerscope.markers.selection import Selection, classifier_for, select
+from markerscope.markers.settings import MarkerSettings
+from markerscope.markers.validation import permutation_test, validate
+from markerscope.records import Floats, Ints
+from markerscope.study.inputs import labelled_matrix
+from markerscope.study.model import Study
+from markerscope.study.scale import SCALE_LABELS, Scale, detect_scale
+from markerscope.tasks import Progress, part_of, silent
+
+
+def select_markers(
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    seed: int | None = None,
+    *,
+    settings: MarkerSettings | None = None,
+    scale: Scale | None = None,
+    progress: Progress = silent,
+) -> MarkerResult:
+    """Choose marker genes from `X` (samples x genes, as read) and estimate their accuracy.
+
+    Samples with the same entry in `groups` are one subject's and share a fold. `seed` overrides
+    that of `settings`, which is 0 by default. Without `scale`, the values themselves tell counts,
+    intensities and logs apart.
+    """
+    settings = settings or MarkerSettings()
+    settings = settings if seed is None else settings.changed(seed=seed)
+    if scale is not None and scale not in SCALE_LABELS:
+        raise InputError(f"There is no scale '{scale}'. Choose from {listed(SCALE_LABELS)}.")
+    matrix = labelled_matrix(X, y, groups)
+    scale = scale or detect_scale(matrix.values).scale
+    cohort = Cohort.of(matrix, scale, log=settings.method != "paper")
+    unnamed = pd.DataFrame({"symbol": "", "name": ""}, index=pd.Index(matrix.genes))
+    result = _analyse(cohort, settings, unnamed, "", progress)
+    columns = X.columns if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(matrix.genes))
+    own_names = columns[unnamed.index.get_indexer(result.genes)].tolist()
+    return result.model_copy(update={"genes": own_names})
+
+
+def analyse_markers(
+    study: Study,
+    settings: MarkerSettings | None = None,
+    *,
+    test: Study | None = None,
+    progress: Progress = silent,
+) -> MarkerResult:
+    """Choose and validate a panel on a study's training samples, then try it on any test samples.
+
+    Those are the samples of `test` or else the ones that the study's split column marks.
+    """
+    settings = settings or MarkerSettings()
+    cohort, held_back = split_study(study, test, log=settings.method != "paper")
+    result = _analyse(cohort, settings, study.genes, study.name, progress)
+    return result if held_back is None else _tested(result, held_back)
+
+
+def _analyse(
+    cohort: Cohort, settings: MarkerSettings, genes: pd.DataFrame, name: str, progress: Progress
+) -> MarkerResult:
+    edits = Edits.of(settings, genes["symbol"])
+    progress(0.0, "Choosing markers")
+    final = select(cohort, np.arange(len(cohort.codes)), settings, edits, every_cut=True)
+    if len(constant := np.setdiff1d(edits.include, final.top.columns)):
+        raise InputError(f"Gene {listed(genes.index[constant])} never varies. Do not include it.")
+    validated = 1 / (1 + settings.permutations)
+    validation = validate(cohort, settings, edits, part_of(progress, 0, validated))
+    sharpness = fit_sharpness(validation.scores, cohort.codes)
+    chances = probabilities(validation.scores, sharpness)
+    nested = evaluate(cohort.truth, validation.calls, chances, nested=True)
+    permutation = None
+    if settings.permutations:
+        shuffling = part_of(progress, validated, 1)
+        permutation = permutation_test(cohort, settings, edits, nested.balanced_accuracy, shuffling)
+    panel = _panel(cohort, final, genes, name, settings, nested, sharpness)
+    n_folds = len(validation.panels) // settings.repeats
+    return MarkerResult(
+        settings=settings,
+        study_name=name,
+        classes=cohort.classes,
+        class_sizes=tuple(np.bincount(cohort.codes).tolist()),
+        n_genes=len(cohort.genes),
+        notes=tuple(training_notes(cohort, settings, n_folds)),
+        genes=list(panel.genes),
+        nested=nested,
+        n_folds=n_folds,
+        sweep_folds=SWEEP_FOLDS if cohort.subjects.max() >= LEAVE_ONE_OUT_LIMIT else None,
+        test=None,
+        permutation=permutation,
+        fold_panels=np.array([np.isin(final.top.columns, fold) for fold in validation.panels]),
+        kept_panel=panel,
+        **_top_gene_fields(cohort, final, genes),
+        **_cut_fields(final, settings, edits),
+    )
+
+
+def _panel(
+    cohort: Cohort,
+    final: Selection,
+    genes: pd.DataFrame,
+    name: str,
+    settings: MarkerSettings,
+    nested: Evaluation,
+    sharpness: float,
+) -> Panel:
+    symbols = genes["symbol"].iloc[final.columns]
+    return Panel(
+        format=FORMAT,
+        version=VERSION,
+        study_name=name,
+        genes=tuple(symbols.index),
+        symbols=tuple(symbols),
+        labels=tuple(
+            label if isinstance(label, int | float) else str(label) for label in cohort.labels
+        ),
+        nested_score=nested.balanced_accuracy,
+        by_hand=settings.by_hand,
+        model=final.model,
+        sharpness=sharpness,
+        envelope=Envelope.of(final.top.scaled[:, final.markers], final.lesson.codes),
+        reference=Reference.of(cohort.values, cohort.genes, cohort.scale),
+    )
+
+
+def _top_gene_fields(cohort: Cohort, final: Selection, genes: pd.DataFrame) -> dict[str, Any]:
+    top = genes.iloc[final.top.columns][["symbol", "name"]].rename_axis("gene")
+    scaled = final.top.scaling.apply(cohort.values[:, final.top.columns])
+    means = class_means(scaled, cohort.codes)
+    return {
+        "top_genes": top.assign(
+            label=top["symbol"].where(top["symbol"] != "", top.index),
+            score=final.top_scores,
+            higher_in=[cohort.classes[code] for code in means.argmax(axis=0)],
+        ),
+        "class_means": _z_table(means, pd.Index(cohort.classes, name="class"), top.index),
+        "sample_values": _z_table(scaled, pd.Index(cohort.samples, name="sample"), top.index),
+    }
+
+
+def _z_table(values: Floats, index: pd.Index, genes: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame(values.round(3), index=index, columns=list(genes))
+
+
+def _cut_fields(final: Selection, settings: MarkerSettings, edits: Edits) -> dict[str, Any]:
+    """Every cut as it stands after any swaps. The losses are from before them, as they chose."""
+    clusters = pd.RangeIndex(1, len(final.swept.cuts) + 1, name="clusters")
+    panels = [edits.swapped(final.swept, cut, final.top.columns) for cut in clusters]
+    sizes = np.array([len(panel) for panel in panels])
+    columns = {
+        "size": sizes,
+        "loocv_accuracy": _sweep_accuracy(final, settings, panels),
+        "loss": final.losses,
+        "allowed": sizes <= (settings.max_genes or np.inf),
+    }
+    positions = np.arange(len(final.top.columns))
+    return {
+        "dendrogram": final.swept.dendrogram,
+        "cuts": pd.DataFrame(columns, index=clusters),
+        "chosen_cut": final.cut,
+        "cut_panels": np.array([np.isin(positions, panel) for panel in panels]),
+    }
+
+
+def _sweep_accuracy(final: Selection, settings: MarkerSettings, panels: list[Ints]) -> Floats:
+    lesson, held_out = final.lesson, final.swept.held_out
+    if settings.swap_in:
+        classifier = classifier_for(settings)
+        held_out = classifier.held_out(final.top.scaled, lesson.codes, panels, lesson.folds)
+    return score_calls(held_out.calls, lesson.codes, "accuracy")
+
+
+def _tested(result: MarkerResult, held_back: HeldBack) -> MarkerResult:
+    calls, chances = result.panel.assess(held_back.expression)
+    test = evaluate(held_back.truth, calls[None], chances[None], nested=False)
+    notes = held_back_notes(held_back, result.panel.call(held_back.expression))
+    return result.model_copy(update={"test": test, "notes": (*result.notes, *notes)})

@@ -1,0 +1,29 @@
+"""Turn a classifier's scores into probabilities, by temperature scaling (Guo et al. 2017)."""
+
+import numpy as np
+
+from markerscope.records import Floats, Ints
+
+_SHARPNESSES = np.geomspace(0.01, 100, 81)
+
+
+def probabilities(scores: Floats, sharpness: float) -> Floats:
+    """The softmax over the last axis, which runs over the classes."""
+    weights = np.exp(sharpness * (scores - scores.max(axis=-1, keepdims=True)))
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+def fit_sharpness(scores: Floats, codes: Ints) -> float:
+    """The sharpness that best fits held-out scores (repeats x samples x classes).
+
+    Classes weigh the same. As in Platt's method, one imaginary error per class keeps a small study
+    without errors from claiming certainty.
+    """
+    sizes = np.bincount(codes)[codes, None]
+    own = codes[:, None] == np.arange(scores.shape[-1])
+    targets = np.where(own, sizes + 1, 1 / (own.shape[1] - 1)) / (sizes + 2) / sizes
+    losses = [
+        -(targets * np.log(probabilities(scores, sharpness) + 1e-12)).sum()
+        for sharpness in _SHARPNESSES
+    ]
+    return float(_SHARPNESSES[np.argmin(losses)])

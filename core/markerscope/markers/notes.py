@@ -1,0 +1,54 @@
+"""Sentences on what a marker analysis did that its settings do not show."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from markerscope.errors import listed
+from markerscope.markers.cohort import Cohort, HeldBack
+from markerscope.markers.folds import LEAVE_ONE_OUT_LIMIT, SWEEP_FOLDS
+from markerscope.markers.settings import MarkerSettings
+from markerscope.study.scale import SCALE_TREATMENTS
+
+
+def training_notes(cohort: Cohort, settings: MarkerSettings, n_folds: int) -> Iterator[str]:
+    n_subjects = cohort.subjects.max() + 1
+    if settings.by_hand:
+        yield (
+            "Genes or the cut were chosen by hand. Validation cannot repeat that choice without "
+            "the held-out samples, so the score is optimistic if these data informed it."
+        )
+    if cohort.scale != "log":
+        yield SCALE_TREATMENTS[cohort.scale]
+    if copies := _copies(cohort):
+        yield f"Sample {listed(copies)} have exact copies, which always share their fold."
+    if n_subjects < len(np.unique(cohort.prints)):
+        yield (
+            f"The {len(cohort.samples):,} samples come from {n_subjects:,} subjects. "
+            "A subject's samples share their fold, in the sweep too."
+        )
+    if n_folds < settings.folds:
+        yield f"The smallest class allows only {n_folds} folds, not {settings.folds}."
+    if n_subjects > LEAVE_ONE_OUT_LIMIT:
+        yield (
+            f"With more than {LEAVE_ONE_OUT_LIMIT} subjects, the sweep uses {SWEEP_FOLDS} "
+            "stratified folds in place of leave-one-out."
+        )
+
+
+def held_back_notes(held_back: HeldBack, calls: pd.DataFrame) -> Iterator[str]:
+    yield f"{len(calls):,} test samples took no part in choosing or validating the panel."
+    if held_back.left_out:
+        yield (
+            f"Test sample {listed(held_back.left_out)} is left out of the test score, as a copy "
+            "of a training sample or a sample from a training subject."
+        )
+    if rescaled := calls["rescaled"].sum():
+        yield f"{rescaled:,} test samples were on another scale and were mapped onto the training."
+    if len(unlike := calls.index[calls["unlike_training"]]):
+        yield f"Test sample {listed(unlike)} is unlike the training data."
+
+
+def _copies(cohort: Cohort) -> list[str]:
+    return list(pd.Index(cohort.samples)[pd.Index(cohort.prints).duplicated(keep=False)])

@@ -1,0 +1,159 @@
+"""HykGene on one set of training samples: rank, cluster, sweep, choose a cut, fit the classifier.
+
+Every outer fold runs this from the start, and so does the final panel.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from markerscope.classifiers.base import Classifier
+from markerscope.classifiers.registry import Model, make_classifier
+from markerscope.markers.cohort import Cohort
+from markerscope.markers.editing import Edits
+from markerscope.markers.folds import inner_folds, renumbered
+from markerscope.markers.rankers import RANKERS, top_genes
+from markerscope.markers.scaling import GeneScaling
+from markerscope.markers.settings import MarkerSettings
+from markerscope.markers.sweep import Shortlist, Sweep, shortlist, sweep
+from markerscope.records import Floats, Ints, Record
+from markerscope.study.scale import expressed_genes
+
+SVM_COST = 0.1
+GENE_PRICE = 0.002
+# Only this many of the best-ranked genes are put through the low-count filter.
+_FILTERED = 2000
+
+
+class MarkerModel(Record):
+    """From the markers' values to calls."""
+
+    scaling: GeneScaling
+    classifier: Model
+    classes: Ints  # the study's code for each of the classifier's classes
+
+    @model_validator(mode="after")
+    def _check_parts(self) -> Self:
+        shapes = (self.scaling.mean.shape, self.classes.shape)
+        if shapes != ((self.classifier.n_genes,), (self.classifier.n_classes,)):
+            raise ValueError("the classifier does not fit the genes or the classes")
+        return self
+
+    def calls(self, values: Floats) -> Ints:
+        return self.classes[self.classifier.predict(self.scaling.apply(values))]
+
+    def scores(self, values: Floats, n_classes: int) -> Floats:
+        """Samples x classes. A class that the training fold lacked gets the lowest score."""
+        known = self.classifier.scores(self.scaling.apply(values))
+        scores = np.repeat(known.min(axis=1, keepdims=True), n_classes, axis=1)
+        scores[:, self.classes] = known
+        return scores
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Training samples as the classifier sees them."""
+
+    rows: Ints
+    codes: Ints  # numbered afresh; `classes` leads back to the cohort's codes
+    classes: Ints
+    folds: Ints
+
+    @classmethod
+    def of(cls, cohort: Cohort, rows: Ints, settings: MarkerSettings) -> Self:
+        """Order samples and classes by their values, so that no tie depends on order or name.
+
+        The paper's method keeps the given order, by which its references break ties.
+        """
+        if settings.method == "paper":
+            codes = np.unique(cohort.codes[rows], return_inverse=True)[1]
+        else:
+            codes = renumbered(cohort.codes[rows], cohort.prints[rows])
+            order = np.lexsort((codes, cohort.prints[rows]))
+            rows, codes = rows[order], codes[order]
+        classes = cohort.codes[rows[np.unique(codes, return_index=True)[1]]]
+        return cls(rows, codes, classes, inner_folds(codes, cohort.subjects[rows], settings.seed))
+
+
+@dataclass(frozen=True)
+class Selection:
+    lesson: Lesson
+    top: Shortlist
+    top_scores: Floats
+    swept: Sweep
+    losses: Floats  # per cut; the least chooses
+    cut: int  # the number of clusters
+    markers: Ints  # positions among the top genes
+    model: MarkerModel
+
+    @property
+    def columns(self) -> Ints:
+        return self.top.columns[self.markers]
+
+
+def select(
+    cohort: Cohort, rows: Ints, settings: MarkerSettings, edits: Edits, *, every_cut: bool = False
+) -> Selection:
+    """Learn a panel from `rows` alone. Cuts that cannot be chosen are swept only on request."""
+    lesson = Lesson.of(cohort, rows, settings)
+    scores, n_top = edits.candidates(_rank(cohort, lesson, settings, edits), settings)
+    top = shortlist(cohort.values, scores, n_top, lesson.rows)
+    classifier = classifier_for(settings)
+    paper = settings.method == "paper"
+    swept = sweep(
+        top.scaled,
+        lesson.codes,
+        classifier,
+        lesson.folds,
+        distance=settings.distance,
+        representative="central" if paper else "best_ranked",
+        preferred=np.isin(top.columns, edits.prefer),
+        forced=np.flatnonzero(np.isin(top.columns, edits.include)),
+        max_size=None if every_cut else settings.cut or settings.max_genes,
+        file_order=top.columns if paper else None,
+        margins=not paper,
+    )
+    losses = _losses(swept, lesson.codes)
+    cut = _choose_cut(swept, losses, settings)
+    markers = edits.swapped(swept, cut, top.columns)
+    fitted = classifier.fit(top.scaled[:, markers], lesson.codes, lesson.folds)
+    model = MarkerModel(scaling=top.scaling.of(markers), classifier=fitted, classes=lesson.classes)
+    return Selection(lesson, top, scores[top.columns], swept, losses, cut, markers, model)
+
+
+def classifier_for(settings: MarkerSettings) -> Classifier:
+    if settings.method == "paper":
+        return make_classifier(settings.classifier)
+    return make_classifier(
+        settings.classifier, cost=SVM_COST, balanced=True, scoring="balanced_accuracy"
+    )
+
+
+def _rank(cohort: Cohort, lesson: Lesson, settings: MarkerSettings, edits: Edits) -> Floats:
+    codes = np.zeros_like(cohort.codes)
+    codes[lesson.rows] = lesson.codes
+    scores = RANKERS[settings.ranker].score(cohort.values, codes, lesson.rows)
+    if cohort.scale != "counts":
+        return scores
+    best = top_genes(scores, _FILTERED)
+    kept = np.union1d(best[expressed_genes(cohort.values[np.ix_(lesson.rows, best)])], edits.pinned)
+    return np.where(np.isin(np.arange(len(scores)), kept), scores, -np.inf)
+
+
+def _losses(swept: Sweep, codes: Ints) -> Floats:
+    """The paper's error rate or, given margins, a smooth loss plus a price for each gene."""
+    if (margins := swept.held_out.margins) is None:
+        return 1 - swept.scores
+    sizes = np.bincount(codes)
+    smooth = 1 / (1 + np.exp(3 * margins)) @ (1 / sizes[codes]) / len(sizes)
+    return np.asarray(smooth + GENE_PRICE * np.array([len(cut) for cut in swept.cuts]))
+
+
+def _choose_cut(swept: Sweep, losses: Floats, settings: MarkerSettings) -> int:
+    """The cut with the least loss, or the one chosen by hand, within the cap. Ties go small."""
+    allowed = np.array([len(cut) <= (settings.max_genes or np.inf) for cut in swept.cuts])
+    if settings.cut:
+        return int(np.flatnonzero(allowed[: settings.cut])[-1]) + 1
+    return int(np.where(allowed, losses, np.inf).argmin()) + 1

@@ -1,0 +1,92 @@
+"""The choices of a marker analysis."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from markerscope.classifiers.registry import ClassifierName
+from markerscope.markers.dendrogram import Distance
+from markerscope.markers.rankers import RankerName
+from markerscope.records import Settings
+
+MOST_TOP_GENES = 200
+
+
+class MarkerSettings(Settings):
+    method: Literal["refined", "paper"] = Field(
+        "refined",
+        title="Method",
+        description="The paper's method keeps the smallest panel with the best leave-one-out "
+        "accuracy. The refined one works on log values, weighs the classes equally and adds a "
+        "gene only if it widens the margin between them.",
+    )
+    ranker: RankerName = Field(
+        "f_test", title="Ranker", description="How each gene's link to the classes is scored."
+    )
+    classifier: ClassifierName = Field(
+        "svm", title="Classifier", description="The model that calls a sample from its markers."
+    )
+    n_top: int = Field(
+        50,
+        ge=2,
+        le=MOST_TOP_GENES,
+        title="Top genes",
+        description="How many of the best-ranked genes are clustered.",
+    )
+    distance: Distance = Field(
+        "correlation", title="Distance", description="When two genes count as alike."
+    )
+    max_genes: int | None = Field(
+        None,
+        ge=1,
+        le=MOST_TOP_GENES,
+        title="Largest panel",
+        description="The most markers that your assay can measure.",
+    )
+    include: tuple[str, ...] = Field(
+        (), title="Always include", description="Genes that must be in the panel."
+    )
+    exclude: tuple[str, ...] = Field(
+        (), title="Never include", description="Genes that are left out before ranking."
+    )
+    prefer: tuple[str, ...] = Field(
+        (),
+        title="Prefer",
+        description="Where a cluster holds one of these genes, that gene is its marker.",
+    )
+    swap_in: tuple[str, ...] = Field(
+        (),
+        title="Swap in",
+        description="Each of these genes replaces the marker of its cluster. The cut stays.",
+    )
+    cut: int | None = Field(
+        None,
+        ge=1,
+        le=MOST_TOP_GENES,
+        title="Clusters",
+        description="Cut the dendrogram into this many clusters, in place of the sweep's choice.",
+    )
+    folds: int = Field(
+        5, ge=2, le=20, title="Folds", description="Each fold is held out once in a repeat."
+    )
+    repeats: int = Field(
+        5, ge=1, le=50, title="Repeats", description="How often the folds are dealt afresh."
+    )
+    permutations: int = Field(
+        0,
+        ge=0,
+        le=1000,
+        title="Label permutations",
+        description="Repeat the validation on shuffled labels this many times, for a p-value.",
+    )
+    seed: int = Field(
+        0, ge=0, title="Seed", description="The same seed gives the same folds and the same result."
+    )
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether a person chose genes or the cut, which validation cannot repeat in a fold."""
+        return any((self.include, self.exclude, self.prefer, self.swap_in, self.cut))
+
+
+PAPER_SETTINGS = MarkerSettings(method="paper", ranker="relieff")

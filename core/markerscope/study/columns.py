@@ -1,50 +1,25 @@
 """What the columns of a sample table mean: the class, the subject and the train/test split."""
 
-import re
-
 import pandas as pd
 
 from markerscope.errors import InputError, listed
 from markerscope.records import Flags
+from markerscope.study import headings
+from markerscope.study.headings import plain
 from markerscope.study.inputs import check_classes
+from markerscope.study.numerals import MISSING_TEXT
 
-# Headings are compared as `plain` writes them. Of the class headings, earlier groups are surer.
-_CLASS_HEADINGS = (
-    re.compile(r"(sample)?(class(es|label|name)?|labels?)|y|target"),
-    re.compile(
-        r"(sample|bulk|tumou?r|cell|disease|cancer)?(group|condition|phenotype|diagnosis|outcome"
-        r"|response|status|state|subtype|type|treatment|genotype|labels?|category)|disease"
-    ),
-)
-_SUBJECT_HEADING = re.compile(
-    r"(patient|subject|donor|individual|participant|person|animal|mouse|pair)"
-    r"(id|no|nr|number|code|name|identifier)?|caseid"
-)
-_COVARIATE_HEADING = re.compile(
-    r"(batch|plate|lane|run|site|cent(er|re)|replicate|sample|cohort)(id|no|number|name)?"
-    r"|age(years|atdiagnosis)?|sex|gender|stage|grade|bmi|weight|dose|time(point)?|days?|split"
-    r"|(os|pfs|dfs|survival)(time|days|months|status|event)?|event|tissue|rin|libsize|librarysize"
-)
-_BATCH_HEADING = re.compile(
-    r"batch|plate|lane|flowcell|^run|^site|cent(er|re)|^lab$|laboratory|date|^source$|platform"
-)
 _TRAINING_WORDS = {"train", "training", "trainset", "trainingset", "discovery", "learning"}
 _TEST_WORDS = {"test", "testing", "testset", "validation", "valid", "val", "holdout", "independent"}
 
 
-def plain(heading: str) -> str:
-    """A heading without case, spaces and punctuation: `Patient_ID` as `patientid`."""
-    return re.sub(r"[\W_]+", "", heading.casefold())
-
-
-def describes_samples(heading: str) -> bool:
-    """Whether a row or column of numbers with this heading is about the samples, not a gene."""
-    patterns = (*_CLASS_HEADINGS, _SUBJECT_HEADING, _COVARIATE_HEADING)
-    return any(pattern.fullmatch(plain(heading)) for pattern in patterns)
-
-
-def is_batch_heading(heading: str) -> bool:
-    return bool(_BATCH_HEADING.search(plain(heading)))
+def with_blanks(samples: pd.DataFrame) -> pd.DataFrame:
+    """The table with "" for each spelling of missing. `-` is a value where there is a `+`."""
+    cells = samples.to_numpy(dtype=object, copy=True)
+    for column in cells.T:
+        missing = MISSING_TEXT if "+" in column else MISSING_TEXT | {"-"}
+        column[[cell.lower() in missing for cell in column]] = ""
+    return pd.DataFrame(cells, samples.index, samples.columns)
 
 
 def named_column(samples: pd.DataFrame, name: str) -> str:
@@ -80,17 +55,16 @@ def _holds_classes(column: pd.Series) -> bool:
 
 def obvious_class_column(samples: pd.DataFrame) -> str | None:
     """The one column that is headed as the class, or else the only one that could be it."""
-    split = obvious_split_column(samples)
-    candidates = [name for name in class_candidates(samples) if name != split]
-    headed = [name for name in samples if _CLASS_HEADINGS[0].fullmatch(plain(name))]
-    likely = [name for name in candidates if _CLASS_HEADINGS[1].fullmatch(plain(name))]
-    possible = [
-        name
-        for name in candidates
-        if not (is_batch_heading(name) or _SUBJECT_HEADING.fullmatch(plain(name)))
-    ]
+    candidates = [name for name in class_candidates(samples) if not is_split(samples[name])]
+    headed = [name for name in samples if name in headings.CLASS]
+    likely = [name for name in candidates if name in headings.LIKELY_CLASS]
+    possible = [n for n in candidates if n not in headings.BATCH and n not in headings.SUBJECT]
     choices = headed or likely or possible
-    return str(choices[0]) if len(choices) == 1 else None
+    # Columns that divide the samples alike are one choice, best taken in its shortest words.
+    divisions = {one_spelling(samples[name]).factorize()[0].tobytes() for name in choices}
+    if len(divisions) != 1:
+        return None
+    return str(min(choices, key=lambda name: samples[name].str.len().sum()))
 
 
 def obvious_subject_column(samples: pd.DataFrame) -> str | None:
@@ -98,7 +72,7 @@ def obvious_subject_column(samples: pd.DataFrame) -> str | None:
     for name, column in samples.items():
         given = column[column != ""]
         repeats = given.duplicated().any() and given.nunique() > 2
-        if repeats and _SUBJECT_HEADING.fullmatch(plain(name)):
+        if repeats and name in headings.SUBJECT:
             return str(name)
     return None
 

@@ -35,10 +35,13 @@ class ScaleGuess(Record):
     evidence: str
 
 
-def detect_scale(values: Floats) -> ScaleGuess:
-    """Judge a samples x genes matrix by its values alone, whatever the order of its samples."""
-    judged = values[:, :: max(1, min(values.size // _CELLS_JUDGED, values.shape[1] // 300))]
-    low, top = float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
+def detect_scale(values: Floats, samples: Flags | None = None) -> ScaleGuess:
+    """Judge a samples x genes matrix, or some of its samples, whatever their order."""
+    rows = np.ones(len(values), dtype=bool) if samples is None or not samples.any() else samples
+    genes = values.shape[1]
+    judged = values[rows, :: max(1, min(rows.sum() * genes // _CELLS_JUDGED, genes // 300))]
+    judged[np.isinf(judged)] = np.nan
+    low, top = (float(f.reduce(f.reduce(values, axis=1)[rows])) for f in (np.fmin, np.fmax))
     span = f"Values run from {_rounded(low)} to {_rounded(top)}"
     if not (judged > 0).any():
         return ScaleGuess(scale="log", evidence=f"{span}.")

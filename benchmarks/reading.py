@@ -1,0 +1,111 @@
+"""Time `read_study`, checks included, beside `pandas.read_csv`, and measure its peak memory.
+
+python -m benchmarks.reading [--large]
+"""
+
+import argparse
+import multiprocessing
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from markerscope.study.reading import read_study
+
+REPEATS = 3
+
+
+@dataclass(frozen=True)
+class Case:
+    genes: int
+    samples: int
+    layout: str = "genes in rows"
+
+
+USUAL = [
+    Case(20_000, 500),
+    Case(20_000, 500, "samples in rows"),
+    Case(20_000, 500, "1% missing"),
+    Case(20_000, 500, "decimal commas"),
+]
+LARGE = [Case(200_000, 500), Case(60_000, 2_000)]
+
+
+def write_study(case: Case, folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    genes = [f"gene_{i}" for i in range(case.genes)]
+    samples = [f"S{i}" for i in range(case.samples)]
+    rows, columns = (samples, genes) if case.layout == "samples in rows" else (genes, samples)
+    with (folder / "expression.csv").open("wb") as file:
+        file.write(_in_dialect((",".join(["id", *columns]) + "\n").encode(), case))
+        for start in range(0, len(rows), 5_000):
+            names = rows[start : start + 5_000]
+            values = rng.normal(8, 2, (len(columns), len(names))).round(4)
+            if case.layout == "1% missing":
+                values[rng.random(values.shape) < 0.01] = np.nan
+            text = pa.BufferOutputStream()
+            options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="none")
+            pyarrow.csv.write_csv(pa.table([names, *values], ["id", *columns]), text, options)
+            file.write(_in_dialect(text.getvalue().to_pybytes(), case))
+    labels = pd.DataFrame({"sample": samples, "class": rng.choice(["a", "b"], case.samples)})
+    labels.to_csv(folder / "samples.csv", index=False)
+
+
+def _in_dialect(text: bytes, case: Case) -> bytes:
+    if case.layout == "decimal commas":
+        return text.translate(bytes.maketrans(b",.", b";,"))
+    return text.replace(b"nan", b"NA")
+
+
+def measure(reader: str, case: Case, folder: Path) -> tuple[float, float, float]:
+    """The best wall and processor seconds, and the process's peak memory in GB."""
+    dialect = {"sep": ";", "decimal": ","} if case.layout == "decimal commas" else {}
+    times = []
+    for _ in range(REPEATS):
+        wall, processor = time.perf_counter(), time.process_time()
+        if reader == "pandas":
+            pd.read_csv(folder / "expression.csv", index_col=0, **dialect)
+        else:
+            read_study(folder / "expression.csv", folder / "samples.csv")
+        times.append((time.perf_counter() - wall, time.process_time() - processor))
+    return *min(times), _peak_gigabytes()
+
+
+def _peak_gigabytes() -> float:
+    """From Linux's own record: `getrusage` would start at the parent's peak."""
+    status = Path("/proc/self/status")
+    if not status.exists():
+        return float("nan")
+    return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
+
+
+def in_new_process(reader: str, case: Case, folder: Path) -> tuple[float, float, float]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(measure, reader, case, folder).result()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--large", action="store_true", help="add ten times the size, and more")
+    print("| CSV | read_study | pandas | Speed-up | In processor time | Peak memory (pandas) |")
+    print("|---|---|---|---|---|---|")
+    for case in USUAL + (LARGE if parser.parse_args().large else []):
+        with tempfile.TemporaryDirectory() as folder:
+            write_study(case, Path(folder))
+            ours, peer = (in_new_process(r, case, Path(folder)) for r in ("markerscope", "pandas"))
+        print(
+            f"| {case.genes:,} x {case.samples:,}, {case.layout} | {ours[0]:.2f} s "
+            f"| {peer[0]:.2f} s | {peer[0] / ours[0]:.1f}x | {peer[1] / ours[1]:.1f}x "
+            f"| {ours[2]:.2f} GB ({peer[2]:.2f}) |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

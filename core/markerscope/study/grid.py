@@ -1,0 +1,186 @@
+"""A table of numbers with text along its edges, before it is known which way it lies."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from markerscope.errors import InputError, listed
+from markerscope.records import Flags, Floats
+from markerscope.study import headings
+from markerscope.study.blocks import Body, read_body
+from markerscope.study.delimited import TextTable
+from markerscope.study.numerals import Decimal, are_numbers, decimal_mark
+
+_CELLS_JUDGED = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Once oriented, `columns` are the samples and `rows` the genes, as most files have them."""
+
+    name: str
+    values: Floats  # columns x rows
+    columns: pd.DataFrame  # indexed by name, with the text that the file gives about each
+    rows: pd.DataFrame  # likewise; the index is named by the file's corner cell
+    changes: tuple[str, ...] = ()
+    oriented: bool = False
+    class_column: str | None = None  # where the format says which it is
+
+    def turned(self) -> "Grid":
+        values = np.ascontiguousarray(self.values.T)
+        return replace(self, values=values, columns=self.rows, rows=self.columns)
+
+    def noting(self, *changes: str) -> "Grid":
+        return replace(self, changes=(*self.changes, *changes))
+
+    def without_rows(self, dropped: Flags, change: str) -> "Grid":
+        """Leave out rows, with a sentence in which `{}` stands for the names of those with one."""
+        if not dropped.any():
+            return self
+        values = self.values.compress(~dropped, axis=1)
+        grid = replace(self, values=values, rows=self.rows.loc[~dropped])
+        return grid._noting_names(change, self.rows.index[dropped])
+
+    def without_columns(self, dropped: Flags, change: str) -> "Grid":
+        if not dropped.any():
+            return self
+        grid = replace(self, values=self.values[~dropped], columns=self.columns.loc[~dropped])
+        return grid._noting_names(change, self.columns.index[dropped])
+
+    def _noting_names(self, change: str, names: pd.Index) -> "Grid":
+        named = names[names != ""]
+        return (
+            self.noting(change.replace("{}", listed(named, 10))) if change and len(named) else self
+        )
+
+
+def read_grid(
+    table: TextTable,
+    decimal: Decimal | None,
+    *,
+    textual: Collection[int] | None = None,
+    ignored: Collection[int] = (),
+) -> Grid:
+    """Read a table's rows. Its text columns are told by their cells, unless the format knows."""
+    name, header = table.body.name, table.header
+    preview = [row.cells for row in table.body.preview() if len(row.cells) == len(header)]
+    cells = np.array(preview, dtype=object).reshape(len(preview), len(header))
+    textual = _text_columns(header, cells) if textual is None else set(textual)
+    numeric = [j for j in range(len(header)) if j not in textual and j not in ignored]
+    if not table.body.preview():
+        raise InputError(f"'{name}' has a header but no rows of values below it.")
+    if not numeric:
+        raise InputError(
+            f"'{name}' has no columns of numbers, so it is not an expression matrix. "
+            "If it is the sample table, give it as that."
+        )
+    judged = cells[:, numeric].ravel()
+    judged = judged[:: 1 + len(judged) // _CELLS_JUDGED].tolist()
+    decimal = decimal or decimal_mark(judged, name)
+    body = read_body(table, numeric, sorted(textual), decimal)
+    grid = _assembled(table, body, numeric)
+    return grid.noting("Read commas as decimal marks.") if decimal == "," else grid
+
+
+def _text_columns(header: list[str], cells: np.ndarray) -> set[int]:
+    is_number, is_text = (part.reshape(cells.shape) for part in are_numbers(cells.ravel()))
+    # Rows of labels say nothing about the columns.
+    rows = is_number.any(axis=1) & np.array([c not in headings.ABOUT_SAMPLES for c in cells[:, 0]])
+    rows = rows if rows.any() else np.ones(len(cells), dtype=bool)
+    numbers, words = is_number[rows].sum(axis=0), is_text[rows].sum(axis=0)
+    # Their cells can be empty or numeric in the first rows, as chromosomes are.
+    families = (headings.PLACE, headings.GENE_NAME, headings.DESCRIPTION)
+    edges = {*range(min(30, len(header))), *range(max(0, len(header) - 30), len(header))}
+    named = {j for j in edges if any(header[j] in family for family in families)}
+    first = next((j for j, heading in enumerate(header) if heading or cells[:, j].any()), 0)
+    if _could_name_rows(header[first], cells[rows, first].tolist()):
+        named.add(first)
+    return named | set(np.flatnonzero(words > numbers).tolist())
+
+
+def _could_name_rows(heading: str, cells: list[str]) -> bool:
+    """Whether a first column of numbers holds names, such as Entrez IDs, and not values."""
+    distinct = all(cell.isdigit() for cell in cells) and len(set(cells)) == len(cells)
+    long_or_counting = distinct and (len(cells) > 20 or cells == sorted(cells, key=int))
+    return not heading or heading in headings.NAME or long_or_counting
+
+
+def _assembled(table: TextTable, body: Body, numeric: list[int]) -> Grid:
+    rows = named_rows(body.text.set_axis([table.header[j] for j in body.text], axis=1))
+    notes = [(rows.index[row], cells) for row, cells in body.worded.items()]
+    skipped = []
+    for row in table.above:
+        if len(row.cells) == len(table.header) and all(row.cells[j] for j in numeric):
+            notes.append((row.cells[0] or "group", [row.cells[j] for j in numeric]))
+        else:
+            skipped.append(row.cells[0][:40])
+    columns = pd.DataFrame(
+        [cells for _, cells in notes], columns=[table.header[j] for j in numeric]
+    )
+    columns = columns.set_axis(distinct_names([name for name, _ in notes])).T
+    grid = Grid(table.body.name, body.values, columns, rows)
+    if skipped:
+        grid = grid.noting(f"Skipped the lines above the header: {listed(skipped, 3)}.")
+    is_worded = np.isin(np.arange(len(rows)), list(body.worded))
+    return grid.without_rows(is_worded, "Set aside the rows of text {}.")
+
+
+def named_rows(text: pd.DataFrame) -> pd.DataFrame:
+    """Index rows by the text column that names them. With none, the index is blank."""
+    candidates = [
+        j
+        for j, (heading, column) in enumerate(text.items())
+        if _names_rows(heading, column[column != ""])
+    ]
+    # Row numbers, as pandas and R write them, give way to real names.
+    real = [j for j in candidates if text.columns[j] or not _counts_rows(text.iloc[:, j])]
+    headed = [j for j in real if text.columns[j] in headings.NAME or not text.columns[j]]
+    chosen = next(iter(headed or real or candidates), None)
+    if chosen is None:
+        return text.set_axis([""] * len(text)).set_axis(distinct_names(text.columns), axis=1)
+    index = pd.Index(text.iloc[:, chosen].tolist(), dtype=object, name=text.columns[chosen])
+    others = text.iloc[:, [j for j in range(text.shape[1]) if j != chosen]]
+    return others.set_axis(index).set_axis(distinct_names(others.columns), axis=1)
+
+
+def _names_rows(heading: str, cells: pd.Series) -> bool:
+    if cells.empty or not heading or heading in headings.NAME:
+        return not cells.empty
+    return cells.nunique() > len(cells) / 2 and (
+        cells.is_unique or heading not in headings.ABOUT_SAMPLES
+    )
+
+
+def _counts_rows(column: pd.Series) -> bool:
+    return bool(column[column != ""].head(1000).str.isdigit().all())
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Number the repeats, and name the nameless."""
+    taken: dict[str, None] = {}
+    for position, name in enumerate(names, 1):
+        stem = distinct = name or f"column {position}"
+        count = 1
+        while distinct in taken:
+            count += 1
+            distinct = f"{stem} ({count})"
+        taken[distinct] = None
+    return list(taken)
+
+
+def as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Typed cells and names as a person would write them: "" for missing, `3` for 3.0."""
+    text = pd.DataFrame(index=pd.Index(map(cell_text, table.index), dtype=object))
+    for name, (_, column) in zip(distinct_names(list(map(str, table))), table.items(), strict=True):
+        text[name] = np.array([cell_text(cell) for cell in column.tolist()], dtype=object)
+    return text
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return "" if np.isnan(cell) else repr(float(cell)).removesuffix(".0")
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return "" if cell is None or cell is pd.NA or cell is pd.NaT else str(cell).strip()

@@ -1,0 +1,84 @@
+"""Pair the samples of a matrix with the rows of a sample table, by name and one to one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from markerscope.errors import InputError, listed
+
+_FILE_ENDING = re.compile(
+    r"(?i)([._]?Aligned|[._](sorted|dedup|markdup|htseq|counts?|bam|sam|cram|cel|txt|tsv|gz))"
+    r"(\.sortedByCoord|\.out)*$"
+)
+
+
+def as_r_writes(name: str) -> str:
+    """R's `make.names`: `1A-2` as `X1A.2`."""
+    prefix = "" if re.match(r"[^\W\d_]|\.(?!\d)", name) else "X"
+    return prefix + re.sub(r"[^\w.]", ".", name)
+
+
+def file_stem(name: str) -> str:
+    """A sample's name out of the path of its file: `/runs/A1.sorted.bam` as `A1`."""
+    stem = re.split(r"[/\\]", name)[-1]
+    while (shorter := _FILE_ENDING.sub("", stem)) not in (stem, ""):
+        stem = shorter
+    return stem
+
+
+def _loosely(name: str) -> str:
+    return re.sub(r"[._]+", ".", as_r_writes(name).casefold())
+
+
+def _as_a_number(name: str) -> str:
+    """A spreadsheet turns `007` into `7`, and pandas `7` into `7.0`."""
+    return re.sub(r"^X?0*(\d+)(\.0)?$", r"\1", name)
+
+
+_SPELLINGS: tuple[Callable[[str], str], ...] = (
+    str,
+    as_r_writes,
+    _loosely,
+    lambda name: _loosely(file_stem(name)),
+    _as_a_number,
+)
+
+
+def pair_names(samples: Iterable[str], names: Iterable[str]) -> dict[str, str]:
+    """Each sample's name among `names`: exact matches first, then ever looser spellings."""
+    samples, names = list(samples), list(dict.fromkeys(names))
+    pairs: dict[str, str] = {}
+    for spelling in _SPELLINGS:
+        taken = set(pairs.values())
+        ours = _by_spelling((sample for sample in samples if sample not in pairs), spelling)
+        theirs = _by_spelling((name for name in names if name not in taken), spelling)
+        for key in (key for key in ours if key in theirs):
+            if len(ours[key]) > 1 or len(theirs[key]) > 1:
+                raise InputError(
+                    f"Sample {listed(ours[key])} of the matrix cannot be paired one to one with "
+                    f"{listed(theirs[key])} of the sample table. Use the same names in both."
+                )
+            pairs[ours[key][0]] = theirs[key][0]
+    return pairs
+
+
+def share_named(samples: Sequence[str], names: Collection[str]) -> float:
+    """The share of `samples` that `names` holds in some spelling, judged on the first ones."""
+    unnamed = judged = list(samples[:300])
+    for spelling in _SPELLINGS:
+        keys = {spelling(name) for name in names if name} if unnamed else set()
+        unnamed = [sample for sample in unnamed if spelling(sample) not in keys]
+    return 1 - len(unnamed) / max(1, len(judged))
+
+
+def original_name(sample: str, name: str) -> str:
+    """Of a matrix's and a table's spelling, the one that no program has rewritten."""
+    rewritten = sample == as_r_writes(name) or sample != file_stem(sample)
+    return name if rewritten else sample
+
+
+def _by_spelling(names: Iterable[str], spelling: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for name in names:
+        groups[spelling(name)].append(name)
+    return groups

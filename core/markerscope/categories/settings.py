@@ -4,13 +4,17 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from markerscope.categories.methods import MethodName
+from markerscope.categories.methods import MOST_PERMUTATIONS, MethodName
 from markerscope.knowledge.registry import CollectionName
 from markerscope.records import Settings
 
 
 class CategorySettings(Settings):
-    """The filter's defaults are those of Huang and Chow (2007), section 4.1."""
+    """The filters' defaults are those of Huang and Chow (2007), but for the largest size.
+
+    They set none. With today's annotations that admits terms such as "protein binding", which
+    holds most genes and, once selected, covers every other category.
+    """
 
     collection: CollectionName = Field(
         default="go_bp",
@@ -28,7 +32,7 @@ class CategorySettings(Settings):
         ge=1,
         le=100,
         title="Categories to select",
-        description="The list ends sooner if no other category adds anything.",
+        description="Each is chosen for what it adds to those before it.",
     )
     min_size: int = Field(
         default=10,
@@ -38,11 +42,12 @@ class CategorySettings(Settings):
         description="A category needs this many genes that the study measured.",
     )
     max_size: int | None = Field(
-        default=None,
+        default=500,
         ge=1,
         le=100_000,
         title="Most genes",
-        description="Leave out categories with more measured genes than this, as too broad.",
+        description="Leave out categories with more measured genes than this, as too broad. "
+        "The paper sets no limit.",
     )
     uniqueness: float = Field(
         default=0.5,
@@ -60,7 +65,7 @@ class CategorySettings(Settings):
     permutations: int = Field(
         default=1000,
         ge=0,
-        le=100_000,
+        le=MOST_PERMUTATIONS,
         title="Permutations",
         description="Label shuffles behind the p- and q-values. 0 skips them.",
     )

@@ -19,6 +19,7 @@ from markerscope.knowledge.collection import (
 )
 from markerscope.knowledge.genes import identify_genes
 from markerscope.knowledge.ontology import Ontology
+from markerscope.study.model import Call
 from markerscope.study.sources import Source, read_text, source_name
 
 
@@ -54,6 +55,10 @@ def read_go_annotations(annotations: Source, obo: Source | None = None) -> Colle
         organism=organism,
         ontology=ontology,
         synonyms=_synonyms(rows) if layout is _GAF else pd.Series(dtype=object),
+        origin=Call(
+            function="read_go_annotations",
+            arguments={"annotations": name, "obo": None if obo is None else source_name(obo)},
+        ),
     )
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from markerscope.knowledge.ontology import Ontology
 from markerscope.records import Record
+from markerscope.study.model import Call
 
 # "other" is an organism for which no gene table is bundled.
 Organism = Literal["human", "mouse", "rat", "other"]
@@ -35,6 +36,7 @@ class Collection:
     organism: Organism | None
     ontology: Ontology | None = None
     synonyms: pd.Series = field(default_factory=lambda: pd.Series(dtype=object))  # name -> gene
+    origin: Call | None = None  # the call that reads an uploaded collection again
 
     def branch(self, name: str) -> "Collection":
         """One branch of a collection that has an ontology."""

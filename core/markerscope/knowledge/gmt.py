@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -12,6 +13,7 @@ from markerscope.errors import InputError, listed
 from markerscope.knowledge.collection import Collection, Provenance, annotation_table
 from markerscope.knowledge.genes import identify_genes
 from markerscope.knowledge.links import find_accession
+from markerscope.study.model import Call
 from markerscope.study.sources import Source, read_text, source_name
 
 _LAYOUT = "A GMT file has a line for each set: its name, a description and its genes, between tabs."
@@ -30,10 +32,10 @@ def read_gmt(source: Source) -> Collection:
     """Gene sets that name genes by symbol, Entrez ID, Ensembl ID or as the study's columns do."""
     name = source_name(source)
     text = read_text(source)
-    limits.GENE_SETS.check(text.count("\n"), f"'{name}'")
     limits.CELLS.check(text.count("\t"), f"'{name}'")
-    lines = (_cells(line) for line in text.split("\n") if not line.startswith("#"))
-    rows = [cells for cells in lines if any(cells)]
+    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
+    limits.GENE_SETS.check(len(lines), f"'{name}'")
+    rows = [cells for cells in map(_cells, lines) if any(cells)]
     _refuse_other_formats(rows, name)
     notes = []
     if _lacks_descriptions(rows):
@@ -45,7 +47,8 @@ def read_gmt(source: Source) -> Collection:
     sets, repeated = _distinct(sets)
     if repeated:
         notes.append(f"Different sets in '{name}' share a name and were numbered: {repeated}.")
-    return collect(sets, Provenance(label=name, notes=tuple(notes), uploaded=True))
+    collection = collect(sets, Provenance(label=name, notes=tuple(notes), uploaded=True))
+    return replace(collection, origin=Call(function="read_gmt", arguments={"source": name}))
 
 
 def collect(sets: Sequence[GeneSet], provenance: Provenance) -> Collection:

@@ -1,0 +1,155 @@
+"""GO terms in their graph, drawn as an outline: one term to a row, under its nearest ancestor."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from graphlib import TopologicalSorter
+
+import numpy as np
+
+from markerscope.categories.analysis import CategoryAnalysis
+from markerscope.figures.category_rows import label_trace, pixel_rows, stack
+from markerscope.figures.style import ACCENT, HIGHLIGHT, MUTED, Figure, Trace, figure, plain
+
+_INDENT = 13  # pixels
+_WIDTH = 340  # what a phone has
+_CHARACTER = 6.2
+_RELATIONS = {"is_a": "is a", "part_of": "is part of"}
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """The stored part of the graph, which holds every ancestor of the selected terms."""
+
+    parents: dict[str, dict[str, str]]  # term -> parent -> relation
+    ancestors: dict[str, set[str]]
+
+    @classmethod
+    def of(cls, analysis: CategoryAnalysis) -> "Lineage":
+        assert analysis.graph is not None
+        parents: dict[str, dict[str, str]] = {term: {} for term in analysis.selected.index}
+        for term, parent, relation in analysis.graph.itertuples(index=False):
+            parents.setdefault(term, {})[parent] = relation
+            parents.setdefault(parent, {})
+        ancestors: dict[str, set[str]] = {}
+        for term in TopologicalSorter(parents).static_order():
+            ancestors[term] = set(parents[term]).union(*(ancestors[p] for p in parents[term]))
+        return cls(parents, ancestors)
+
+    def nearest(self, terms: set[str]) -> list[str]:
+        """Those of the terms that are above none of the others, the deepest first."""
+        above = set().union(*(self.ancestors[term] for term in terms))
+        return sorted(terms - above, key=lambda term: (-len(self.ancestors[term]), term))
+
+    def path_to_root(self, term: str) -> Iterator[str]:
+        """By the most general parent at each step, which keeps the path short."""
+        while self.parents[term]:
+            term = min(self.parents[term], key=lambda parent: (len(self.ancestors[parent]), parent))
+            yield term
+
+
+def graph_figure(analysis: CategoryAnalysis) -> Figure:
+    """The selected terms, with the closest ancestor that each shares with another."""
+    lineage, selected = Lineage.of(analysis), set(analysis.selected.index)
+    shown = selected | {term for term, parents in lineage.parents.items() if not parents}
+    for term in selected:
+        of_others = set().union(*(lineage.ancestors[o] | {o} for o in selected - {term}))
+        shown.update(lineage.nearest(lineage.ancestors[term] & of_others)[:1])
+    return _outline(analysis, lineage, shown)
+
+
+def hierarchy_figure(analysis: CategoryAnalysis, category: str) -> Figure:
+    """One selected term with its parents, a path to the root, and its largest children."""
+    lineage = Lineage.of(analysis)
+    children = {term for term, parents in lineage.parents.items() if category in parents}
+    shown = {category, *lineage.parents[category], *lineage.path_to_root(category), *children}
+    return _outline(analysis, lineage, shown, category)
+
+
+def _outline(
+    analysis: CategoryAnalysis, lineage: Lineage, shown: set[str], chosen: str | None = None
+) -> Figure:
+    above = {term: lineage.nearest(lineage.ancestors[term] & shown) for term in shown}
+    depths = dict(_rows(above, lineage, None, 0))
+    places = {term: place for place, term in enumerate(analysis.selected.index, start=1)}
+    indent = min(_INDENT, 130 / max(1, *depths.values()))
+    x = {term: 8 + indent * depth for term, depth in depths.items()}
+    labels = [_label(analysis, term, places.get(term), x[term]) for term in depths]
+    middles, bottoms = stack(labels, gap=10)
+    at = {term: (x[term], y) for term, y in zip(depths, middles.tolist(), strict=True)}
+    colours = [HIGHLIGHT if t == chosen else ACCENT if t in places else MUTED for t in depths]
+    nodes = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": list(x.values()),
+        "y": middles.tolist(),
+        "marker": {"color": colours, "size": [11 if term in places else 7 for term in depths]},
+        "hovertext": [_hover(analysis, lineage, term) for term in depths],
+        "hoverinfo": "text",
+    }
+    text = label_trace(labels, [left + 9 for left in x.values()], middles)
+    # Tied to the y axis, x counts pixels too, whatever the figure's width.
+    xaxis = {"range": [0, 1], "visible": False, "scaleanchor": "y", "constraintoward": "left"}
+    return figure(
+        [*_edges(above, lineage, at), nodes, text],
+        xaxis=xaxis,
+        showlegend=False,
+        **pixel_rows(bottoms[-1] + 6, top=8, bottom=8),
+    )
+
+
+def _rows(
+    above: dict[str, list[str]], lineage: Lineage, parent: str | None, depth: int
+) -> Iterator[tuple[str, int]]:
+    """Each term and its depth. Leaves come first, and so before the term that they also parent."""
+    homes = {term: next(iter(parents), None) for term, parents in above.items()}
+    children = [term for term, home in homes.items() if home == parent]
+    for term in sorted(children, key=lambda term: (term in homes.values(), term)):
+        yield term, depth
+        yield from _rows(above, lineage, term, depth + 1)
+
+
+def _edges(
+    above: dict[str, list[str]], lineage: Lineage, at: dict[str, tuple[float, float]]
+) -> list[Trace]:
+    """An elbow to the parent that a term sits under, and an arc to each other one."""
+    paths: dict[str, list[tuple[float | None, float | None]]] = {"solid": [], "dot": []}
+    for term in at:
+        for rank, parent in enumerate(above[term]):
+            (x0, y0), (x1, y1) = at[parent], at[term]
+            path = [(x0, y0), (x0, y1), (x1, y1)] if rank == 0 else _arc(at[parent], at[term])
+            paths["solid" if parent in lineage.parents[term] else "dot"] += [*path, (None, None)]
+    return [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "x": [x for x, _ in points],
+            "y": [y for _, y in points],
+            "line": {"color": MUTED, "width": 1.2, "dash": dash},
+            "hoverinfo": "skip",
+        }
+        for dash, points in paths.items()
+    ]
+
+
+def _arc(start: tuple[float, float], end: tuple[float, float]) -> list[tuple[float, float]]:
+    """A curve that keeps to the left of the labels."""
+    t = np.linspace(0, 1, 16)
+    x = start[0] * (1 - t) ** 8 + end[0] * t**8 + 2 * (1 - (1 - t) ** 8 - t**8)
+    y = start[1] + (end[1] - start[1]) * (3 * t**2 - 2 * t**3)
+    return list(zip(x.round(1).tolist(), y.round(1).tolist(), strict=True))
+
+
+def _label(analysis: CategoryAnalysis, term: str, place: int | None, left: float) -> str:
+    title, size = analysis.terms.loc[term, ["title", "size"]]
+    text = f"{place}. {title}" if place else title
+    label = plain(f"{text} ({size:,})", int((_WIDTH - left) / _CHARACTER), 6)
+    return f"<b>{label}</b>" if place else label
+
+
+def _hover(analysis: CategoryAnalysis, lineage: Lineage, term: str) -> str:
+    titles = analysis.terms["title"]
+    relations = [
+        plain(f"{_RELATIONS.get(relation, relation)} {titles[parent]}", 50, 3)
+        for parent, relation in lineage.parents[term].items()
+    ]
+    return "<br>".join([f"<b>{plain(term)}</b>", *relations])

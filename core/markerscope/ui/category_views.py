@@ -1,0 +1,127 @@
+"""The views of a category analysis. Moving between them reruns nothing else on the page."""
+
+from typing import Any
+
+import streamlit as st
+
+from markerscope.categories.analysis import CategoryAnalysis
+from markerscope.categories.why_not import MOST_FOUND, why_not
+from markerscope.export.tables import table_csv
+from markerscope.figures.categories import funnel_figure, ranking_figure, similarity_figure
+from markerscope.figures.ontology import graph_figure
+from markerscope.summaries import categories as summary
+from markerscope.ui.category_details import NUMBER_FORMATS, show_card, show_details
+from markerscope.ui.elements import chart, download, literal, section, table, tabs
+
+_CHOSEN = "chosen-category"
+_REASONS_SPELT_OUT = 6
+
+
+@st.fragment
+def show_views(analysis: CategoryAnalysis) -> None:
+    views = {
+        "Ranking": _show_ranking,
+        "Tables": _show_tables,
+        "Similarity": _show_similarity,
+        "GO graph": _show_graph,
+        "Why not…?": _show_search,
+        "Filters and sources": _show_sources,
+    }
+    if analysis.graph is None:
+        del views["GO graph"]
+    views[tabs(list(views), f"category-view-{len(views)}")](analysis)
+
+
+def _show_ranking(analysis: CategoryAnalysis) -> None:
+    titles = analysis.selected["title"]
+    if st.session_state.get(_CHOSEN) not in titles.index:
+        st.session_state[_CHOSEN] = titles.index[0]
+
+    def choose(point: Any) -> None:
+        st.session_state[_CHOSEN] = titles.index[point["point_index"]]
+
+    ranking, details = st.columns([2, 3], gap="medium")
+    with ranking:
+        chart(ranking_figure(analysis, st.session_state[_CHOSEN]), "Category ranking", choose)
+    with details, st.container(border=True):
+        category = st.selectbox(
+            "Click a bar, or choose a category",
+            list(titles.index),
+            format_func=lambda category: (
+                f"{titles.index.get_loc(category) + 1}. {titles[category]}"
+            ),
+            key=_CHOSEN,
+            persist_state="session",
+        )
+        show_card(analysis, category)
+        show_details(analysis, category)
+
+
+def _show_tables(analysis: CategoryAnalysis) -> None:
+    section(
+        "Selected categories",
+        "**Class-related** asks whether a category's genes differ between the classes at all. "
+        "**Stands out** asks whether they differ more than the other genes do.",
+    )
+    table(summary.selected_table(analysis), "Selected categories", column_config=NUMBER_FORMATS)
+    section("All tested categories", "The most relevant first, whatever they overlap.")
+    table(summary.tested_table(analysis), "All tested categories", column_config=NUMBER_FORMATS)
+
+
+def _show_similarity(analysis: CategoryAnalysis) -> None:
+    st.caption(
+        "The correlation between the categories' profiles over all genes. Red pairs rise and fall "
+        "with the same genes, and pale pairs say different things. The tree is by average linkage."
+    )
+    with st.container(width=820):
+        chart(similarity_figure(analysis), "Similarity of the categories")
+
+
+def _show_graph(analysis: CategoryAnalysis) -> None:
+    st.caption(
+        "The selected terms in bold, under the closest ancestors that they share, with their "
+        "measured genes. A dotted line passes over terms not shown; a curve joins a second parent."
+    )
+    chart(graph_figure(analysis), "Selected terms in the GO graph")
+
+
+def _show_search(analysis: CategoryAnalysis) -> None:
+    query = st.text_input(
+        "Which category did you expect?",
+        placeholder="A few words or an ID, such as apoptotic process",
+        key="category-query",
+        persist_state="session",
+        icon=":material/search:",
+    )
+    if not query.strip():
+        st.caption("It may be too small or large, not representative, covered, or without signal.")
+        return
+    found = why_not(analysis, query)
+    if found.empty:
+        st.info("No term of these gene sets has all those words. Try fewer, or part of a word.")
+        return
+    for term in found.head(_REASONS_SPELT_OUT).itertuples():
+        colour = "green" if term.verdict == "selected" else "gray"
+        name = f"**{literal(term.title)}**"
+        if term.category != term.title:
+            name += f" :gray[{literal(term.category)}]"
+        st.markdown(f"{name} :{colour}-badge[{literal(term.verdict)}]  \n{literal(term.reason)}")
+    count = f"The first {MOST_FOUND}" if len(found) == MOST_FOUND else f"All {len(found)}"
+    with st.expander(f"{count} found, as a table"):
+        table(found.set_axis(["ID", "Category", "Genes", "Outcome", "Why"], axis=1), "Terms found")
+
+
+def _show_sources(analysis: CategoryAnalysis) -> None:
+    filters, sources = st.columns([2, 3], gap="large")
+    with filters:
+        section("Terms left by each filter")
+        chart(funnel_figure(analysis), "Terms left by each filter")
+        download(
+            "Category filters (CSV)",
+            lambda: table_csv(summary.funnel_table(analysis)),
+            "category-filters.csv",
+            type="tertiary",
+        )
+    with sources:
+        section("What was done")
+        st.markdown(literal(summary.methods_paragraph(analysis)))

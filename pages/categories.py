@@ -1,0 +1,24 @@
+import streamlit as st
+
+from markerscope.analyses import CATEGORIES
+from markerscope.summaries.categories import headline, source_sentence
+from markerscope.ui.category_sources import category_controls, kegg_consent
+from markerscope.ui.category_views import show_views
+from markerscope.ui.elements import literal, next_step
+from markerscope.ui.running import needed_study, result_of
+from markerscope.ui.shell import begin_page
+
+begin_page("Categories")
+needed_study(
+    "Find the few biological processes or pathways that tell your classes apart, each of which "
+    "says something that the others do not."
+)
+category_controls(CATEGORIES, ["method", "n"])
+
+if analysis := result_of(CATEGORIES, kegg_consent(CATEGORIES)):
+    say = st.markdown if analysis.result.has_signal else st.warning
+    say(literal(headline(analysis)))
+    show_views(analysis)
+    st.caption(literal(source_sentence(analysis.provenance)))
+    next_step("compare", "Compare with GSEA and over-representation")
+    next_step("share", "Save or share these results")

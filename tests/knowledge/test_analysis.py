@@ -1,0 +1,151 @@
+from dataclasses import replace
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+import markerscope as ms
+from markerscope.categories.analysis import CategoryAnalysis
+from markerscope.categories.why_not import why_not
+from markerscope.figures import categories as figures
+from markerscope.figures.ontology import graph_figure, hierarchy_figure
+from markerscope.knowledge.gmt import read_gmt
+from markerscope.summaries import categories as summaries
+from tests.knowledge.made_up import gmt, study_of
+
+GENES = [f"x{i}" for i in range(200)]
+SETS = {f"set {i}": GENES[10 * i : 10 * i + 10] for i in range(20)} | {
+    "near copy": [*GENES[:9], *GENES[-5:]],
+    "tiny": GENES[:3],
+    "absent": ["y1"],
+}
+
+
+def analyse(study, sets=SETS, **settings):
+    return ms.analyse_categories(
+        study, ms.CategorySettings(**settings), collection=read_gmt(gmt(sets))
+    )
+
+
+def test_an_analysis_is_select_categories_on_the_filtered_sets():
+    study = study_of(GENES, raised=GENES[:10])
+    usable = {name: genes for name, genes in SETS.items() if len(genes) >= 10}
+    direct = ms.select_categories(study.expression, study.labels, usable, n=3, seed=4)
+    assert analyse(study, n=3, seed=4).result.model_dump_json() == direct.model_dump_json()
+    assert direct.table["category"][0] == "set 0"
+
+
+def test_test_samples_influence_nothing():
+    study = study_of(GENES, raised=GENES[:10], part=["train"] * 16 + ["test"] * 8)
+    study = study.with_split_column("part")
+    altered = study.expression.copy()
+    altered.iloc[16:] = np.random.default_rng(1).normal(9, 3, (8, len(GENES)))
+    analysis = analyse(study)
+    assert (
+        analysis.model_dump_json() == analyse(replace(study, expression=altered)).model_dump_json()
+    )
+    assert analysis.result.class_sizes == (8, 8)
+    assert "8 test samples" in analysis.notes[0]
+
+
+def test_subjects_limit_the_evidence():
+    """Two subjects a class cannot show a class effect, however many samples they give."""
+    study = study_of(GENES, raised=GENES[:40], person=["p", "q", "r", "s"] * 6)
+    assert analyse(study).result.has_signal
+    assert not analyse(study.with_subject_column("person")).result.has_signal
+
+
+def test_an_analysis_survives_json_and_stays_small(leukaemia_analysis):
+    text = leukaemia_analysis.model_dump_json()
+    again = CategoryAnalysis.model_validate_json(text)
+    assert again.model_dump_json() == text
+    assert why_not(again, "binding").equals(why_not(leukaemia_analysis, "binding"))
+    assert graph_figure(again).to_json() == graph_figure(leukaemia_analysis).to_json()
+    assert again.without_expression().result.sample_scores is None
+    assert len(text) < 500_000
+
+
+def test_every_probe_of_a_member_gene_leads_to_its_categories(leukaemia, leukaemia_analysis):
+    symbols = leukaemia.genes["symbol"]
+    sets = leukaemia_analysis.gene_sets()
+    expected = {probe: [c for c in sets if symbol in sets[c]] for probe, symbol in symbols.items()}
+    assert leukaemia_analysis.categories_of(symbols.index) == expected
+    assert any(leukaemia_analysis.genes["other_columns"])
+
+
+@pytest.mark.parametrize(
+    ("query", "verdict", "words"),
+    [
+        ("SET 0", "selected", "place 1"),
+        ("copy near", "covered", "“set 0”"),
+        ("tiny", "too small", "3 of the 10"),
+        ("absent", "not measured", "None of its genes"),
+        ("set 7", "no signal", "chance"),
+    ],
+)
+def test_why_an_uploaded_set_was_not_chosen(query, verdict, words):
+    found = why_not(analyse(study_of(GENES, raised=GENES[:10]), n=1), query).iloc[0]
+    assert found["verdict"] == verdict
+    assert words in found["reason"]
+
+
+@pytest.mark.parametrize(
+    ("query", "category", "verdict"),
+    [
+        ("biological_process", "GO:0008150", "too large"),
+        ("Cell  Death", "GO:0008219", "not representative"),
+        ("go:0005634", "GO:0005634", "other branch"),
+        ("photosynthesis", "GO:0015979", "not measured"),
+    ],
+)
+def test_why_a_go_term_was_not_chosen(leukaemia_analysis, query, category, verdict):
+    found = why_not(leukaemia_analysis, query).iloc[0]
+    assert (found["category"], found["verdict"]) == (category, verdict)
+
+
+def test_a_search_is_for_words_and_not_patterns(leukaemia_analysis):
+    assert why_not(leukaemia_analysis, ".* (").empty
+
+
+def test_no_signal_is_said_first():
+    assert summaries.headline(analyse(study_of(GENES))).startswith("No class signal")
+    assert "“set 0”" in summaries.headline(analyse(study_of(GENES, raised=GENES[:10])))
+
+
+def test_the_methods_paragraph_has_the_releases_the_filters_and_the_seed(leukaemia_analysis):
+    paragraph = summaries.methods_paragraph(leukaemia_analysis)
+    for fact in ("ontology 2026-01-23", "10 to 500", "above 0.5", "seed 0", "Huang and Chow"):
+        assert fact in paragraph
+
+
+def all_figures(analysis):
+    first = analysis.selected.index[0]
+    drawn = [figures.scores_figure(analysis, first), figures.profile_figure(analysis, first)]
+    return [
+        *figures.report_figures(analysis).values(),
+        figures.ranking_figure(analysis, first),
+        *drawn,
+    ]
+
+
+@pytest.mark.parametrize("n", [1, 3])
+def test_figures_are_valid_and_show_names_as_text(n):
+    sets = {f"<a href='x'>{name}</a>": genes for name, genes in SETS.items()}
+    for figure in all_figures(analyse(study_of(GENES, raised=GENES[:10]), sets, n=n)):
+        assert "<a href" not in str(go.Figure(figure.to_dict()).to_dict())
+
+
+def test_the_graph_draws_every_selected_term_below_its_root(leukaemia_analysis):
+    *_, nodes, labels = go.Figure(graph_figure(leukaemia_analysis).to_dict()).data
+    assert labels.text[0].startswith("biological_process")
+    assert sum(text.startswith("<b>") for text in labels.text) == 10
+    assert min(nodes.x[1:]) > nodes.x[0]
+    assert np.diff(nodes.y).min() > 16
+
+
+def test_a_term_is_drawn_with_all_its_parents(leukaemia_analysis):
+    graph = leukaemia_analysis.graph
+    for category in leukaemia_analysis.selected.index:
+        nodes = go.Figure(hierarchy_figure(leukaemia_analysis, category).to_dict()).data[-2]
+        drawn = {text.split("</b>")[0].removeprefix("<b>") for text in nodes.hovertext}
+        assert drawn >= {"GO:0008150", category, *graph["parent"][graph["term"] == category]}

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from markerscope.classifiers.base import Classifier, Decisions, FittedModel, Training, require_shape
-from markerscope.classifiers.c45_growth import LEAF, Samples, Splits, Tree, grow, start_fold, tally
-from markerscope.classifiers.c45_pruning import collapse, leaf_for, prune
+from markerscope.classifiers.c45_splits import LEAF, Samples, Splits
+from markerscope.classifiers.c45_tree import Tree, build, leaf_for, tally
 from markerscope.compiled import kernel
 from markerscope.records import Floats, Ints
 
@@ -63,10 +63,8 @@ class DecisionTree(Classifier):
     citation = "Quinlan 1993"
 
     def fit(self, values: Floats, codes: Ints, folds: Ints | None = None) -> TreeModel:
-        training = Training.of(values, codes)
-        samples, splits, tree = _workspace(training)
-        start_fold(training.folds, 0, splits, tree)
-        _build(samples, np.arange(values.shape[1]), splits, tree)
+        samples, splits, tree = _workspace(Training.of(values, codes))
+        build(samples, np.arange(values.shape[1]), splits, tree)
         return _stored(samples, tree)
 
     def cross_validate(self, training: Training, panels: Sequence[Ints]) -> Iterator[Decisions]:
@@ -81,7 +79,7 @@ class DecisionTree(Classifier):
 
 def _workspace(training: Training) -> tuple[Samples, Splits, Tree]:
     count, genes = training.values.shape
-    return Samples.of(training), Splits.for_samples(count, genes), Tree.for_samples(count)
+    return Samples.of(training), Splits.for_genes(genes), Tree.for_samples(count)
 
 
 def _by_majority(counts: Ints) -> Decisions:
@@ -97,7 +95,7 @@ def _stored(samples: Samples, tree: Tree) -> TreeModel:
         kept += [] if is_leaf else [tree.left[node], tree.left[node] + 1]
     counts = np.empty((len(kept), samples.n_classes), dtype=np.int64)
     for node, row in zip(kept, counts, strict=True):
-        tally(samples, tree, node, row)
+        tally(samples.codes, tree.rows[tree.start[node] : tree.stop[node]], row)
     return TreeModel(
         panel_size=len(samples.by_gene),
         genes=tree.genes[kept],
@@ -105,13 +103,6 @@ def _stored(samples: Samples, tree: Tree) -> TreeModel:
         left=np.array(left),
         counts=counts,
     )
-
-
-@kernel
-def _build(samples: Samples, panel: Ints, splits: Splits, tree: Tree) -> None:
-    nodes = grow(samples, panel, splits, tree)
-    collapse(samples, tree, nodes)
-    prune(samples, tree, nodes)
 
 
 @kernel
@@ -129,14 +120,19 @@ def _leaf_counts(
     Panel p is `genes[bounds[p]:bounds[p + 1]]`.
     """
     counts = np.empty((len(bounds) - 1, len(folds), samples.n_classes), dtype=np.int64)
+    rows = tree.rows
     for fold in range(n_folds):
-        start_fold(folds, fold, splits, tree)
+        kept = 0
+        for sample in range(len(folds)):  # the fold goes to the end of the rows, beyond the root
+            rows[sample] = sample
+            if folds[sample] != fold:
+                rows[sample], rows[kept], kept = rows[kept], sample, kept + 1
+        tree.stop[0] = kept
         for panel in range(len(counts)):
-            _build(samples, genes[bounds[panel] : bounds[panel + 1]], splits, tree)
-            for sample in range(len(folds)):
-                if folds[sample] == fold:
-                    leaf = leaf_for(
-                        tree.genes, tree.thresholds, tree.left, 0, samples.by_gene, sample
-                    )
-                    tally(samples, tree, leaf, counts[panel, sample])
+            build(samples, genes[bounds[panel] : bounds[panel + 1]], splits, tree)
+            for sample in rows[kept:]:
+                leaf = leaf_for(tree.genes, tree.thresholds, tree.left, 0, samples.by_gene, sample)
+                tally(
+                    samples.codes, rows[tree.start[leaf] : tree.stop[leaf]], counts[panel, sample]
+                )
     return counts

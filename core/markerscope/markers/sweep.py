@@ -1,6 +1,6 @@
 """Step 3 of HykGene (section 5): sweep a line down the dendrogram and score every cut."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,6 +69,7 @@ def sweep(
     folds: Ints,
     *,
     distance: Distance = "correlation",
+    cluster: Callable[[Floats], Dendrogram] = cluster_genes,
     representative: Representative = "central",
     preferred: Flags | None = None,
     forced: Sequence[int] | Ints = (),
@@ -82,7 +83,7 @@ def sweep(
     or, given the genes' columns as `file_order`, in that order: C4.5 gives a tie to the first.
     """
     distances = gene_distances(scaled_top, distance)
-    dendrogram = cluster_genes(distances)
+    dendrogram = cluster(distances)
     cuts = collapse_cuts(dendrogram, distances, representative, preferred)[:max_size]
     if len(forced):
         cuts = [np.union1d(cut, forced) for cut in cuts]

@@ -10,11 +10,12 @@ from markerscope.errors import InputError, listed
 from markerscope.markers.rankers.blocks import GeneBlocks
 from markerscope.markers.rankers.f_test import f_test
 from markerscope.markers.rankers.intervals import chi_squared, information_gain
+from markerscope.markers.rankers.moderated import moderated_effect
 from markerscope.markers.rankers.relieff import relieff
 from markerscope.records import Floats, Ints
 from markerscope.study.inputs import labelled_matrix
 
-RankerName = Literal["relieff", "info_gain", "chi_squared", "f_test"]
+RankerName = Literal["relieff", "info_gain", "chi_squared", "f_test", "moderated"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ RANKERS: dict[RankerName, Ranker] = {
     "info_gain": Ranker("Information gain", "Fayyad and Irani 1993", information_gain),
     "chi_squared": Ranker("Chi-squared", "Liu and Setiono 1995", chi_squared),
     "f_test": Ranker("F-test", "Fisher 1925", f_test),
+    "moderated": Ranker("Moderated effect size", "Tibshirani et al. 2002", moderated_effect),
 }
 
 

@@ -8,10 +8,12 @@ _MODULE_OF = {
     "InputError": "errors",
     "Study": "study.model",
     "read_study": "study.reading",
+    "read_expression": "study.reading",
     "load_example": "study.examples",
     "rank_genes": "markers.rankers",
     "HykGeneSelector": "markers.selector",
     "MarkerSettings": "markers.settings",
+    "PAPER_SETTINGS": "markers.settings",
     "select_markers": "markers.analysis",
     "analyse_markers": "markers.analysis",
     "Panel": "markers.panel",
@@ -21,6 +23,12 @@ _MODULE_OF = {
     "select_categories": "categories.selection",
     "analyse_categories": "categories.analysis",
     "compare_categories": "categories.comparison",
+    "read_gmt": "knowledge.gmt",
+    "read_go_annotations": "knowledge.annotations",
+    "Run": "export.run",
+    "read_run": "export.run_file",
+    "save_run": "export.run_file",
+    "save_report": "export.report",
 }
 __all__ = sorted(_MODULE_OF)
 

@@ -1,0 +1,3 @@
+from markerscope.cli import main
+
+main()

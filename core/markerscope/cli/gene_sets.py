@@ -1,0 +1,40 @@
+"""The options that replace the bundled gene sets."""
+
+import os
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from markerscope.categories.settings import CategorySettings
+from markerscope.cli.options import FILE, Command
+from markerscope.knowledge.annotations import read_go_annotations
+from markerscope.knowledge.gmt import read_gmt
+from markerscope.knowledge.kegg import KEGG_TERMS
+
+
+def takes_collection(command: Command) -> Command:
+    """Passes `collection`, or None for the bundled gene sets."""
+
+    @click.option("--gene-sets", type=FILE, help="Your own gene sets, as GMT.")
+    @click.option("--annotations", type=FILE, help="GO annotations, as GAF or gene2go.")
+    @click.option("--obo", type=FILE, help="The ontology of those annotations.")
+    @wraps(command)
+    def with_collection(
+        gene_sets: Path | None, annotations: Path | None, obo: Path | None, **flags: Any
+    ) -> None:
+        if (gene_sets and annotations) or (obo and not annotations):
+            raise click.UsageError("Give either --gene-sets, or --annotations with any --obo.")
+        collection = read_gmt(gene_sets) if gene_sets else None
+        if annotations:
+            collection = read_go_annotations(annotations, obo)
+        command(collection=collection, **flags)
+
+    return with_collection
+
+
+def allow_kegg_if_asked(settings: CategorySettings) -> None:
+    if settings.collection == "kegg":
+        os.environ.setdefault("MARKERSCOPE_KEGG", "1")
+        click.echo(KEGG_TERMS, err=True)

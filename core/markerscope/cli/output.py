@@ -1,0 +1,23 @@
+"""What commands print."""
+
+import json
+import textwrap
+from collections.abc import Iterable
+
+import click
+import pandas as pd
+
+
+def records(table: pd.DataFrame) -> list[dict[str, object]]:
+    """Rows for JSON, which has no NaN."""
+    return list(table.astype(object).where(table.notna(), None).to_dict("records"))
+
+
+def print_json(**fields: object) -> None:
+    click.echo(json.dumps(fields, indent=2, allow_nan=False))
+
+
+def print_result(headline: str, table: pd.DataFrame, notes: Iterable[str] = ()) -> None:
+    rows = table.to_string(index=False, float_format="{:.3g}".format, max_colwidth=50, na_rep="")
+    parts = [textwrap.fill(headline, 100), rows, *(textwrap.fill(note, 100) for note in notes)]
+    click.echo("\n\n".join(parts))

@@ -1,0 +1,76 @@
+"""Controls for an analysis's settings, made from their fields."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from markerscope.analyses import Analysis
+from markerscope.choices import Choice, choices_of
+from markerscope.errors import InputError
+from markerscope.ui.elements import literal
+from markerscope.ui.visit import current_visit
+
+Labels = Mapping[Any, Any]  # Value -> text, or a registry whose entries have a `label`.
+
+
+def change(analysis: Analysis[Any, Any], **choices: Any) -> None:
+    """For callbacks: change settings, or say why they cannot be so."""
+    visit = current_visit()
+    try:
+        visit.choose(analysis, visit.settings(analysis).changed(**choices))
+    except InputError as error:
+        st.toast(literal(error), icon=":material/error:", duration="long")
+
+
+def controls(analysis: Analysis[Any, Any], names: Iterable[str], **labels: Labels) -> None:
+    """A grid of controls. `labels` gives, by setting, its menu in words."""
+    with st.grid(4, min_column_width=190, vertical_alignment="bottom"):
+        for name in names:
+            control(analysis, name, labels.get(name))
+
+
+def control(analysis: Analysis[Any, Any], name: str, labels: Labels | None = None) -> None:
+    choice = choices_of(analysis.settings)[name]
+    key = f"{analysis.name}-{name}"
+    # The visit holds the truth, which a link, a run file or a recall may have changed.
+    value = getattr(current_visit().settings(analysis), name)
+    st.session_state[key] = list(value) if choice.kind == "array" else value
+    _widget(
+        choice,
+        labels or {option: str(option).replace("_", " ").capitalize() for option in choice.options},
+        label=choice.title,
+        help=choice.description,
+        key=key,
+        on_change=lambda: change(analysis, **{name: st.session_state[key]}),
+    )
+
+
+def _widget(choice: Choice, labels: Labels, **common: Any) -> None:
+    def in_words(option: Any) -> str:
+        label = labels.get(option, option)
+        return str(getattr(label, "label", label))
+
+    if choice.kind == "boolean":
+        st.toggle(**common, wrap=True)
+    elif choice.kind == "array":
+        options = list(dict.fromkeys([*labels, *st.session_state[common["key"]]]))
+        st.multiselect(options=options, format_func=in_words, select_all=False, **common)
+    elif labels:
+        options = list(dict.fromkeys([*labels, st.session_state[common["key"]]]))
+        st.selectbox(options=options, format_func=in_words, **common)
+    elif choice.kind == "string":
+        st.text_input(**common)
+    else:
+        number = int if choice.kind == "integer" else float
+        low, high = (
+            None if end is None else number(end) for end in (choice.minimum, choice.maximum)
+        )
+        st.number_input(
+            min_value=low,
+            max_value=high,
+            value=None if choice.optional else "min",
+            step=1 if number is int else 0.05,
+            placeholder="No limit" if choice.optional else None,
+            **common,
+        )

@@ -1,0 +1,45 @@
+"""An example and its settings, kept in the page's address."""
+
+import streamlit as st
+
+from markerscope.analyses import ANALYSES
+from markerscope.choices import settings_as_text, settings_from_text
+from markerscope.errors import InputError, listed
+from markerscope.study.examples import EXAMPLES
+from markerscope.ui.showcase import example, example_name
+from markerscope.ui.visit import Visit
+
+
+def link_parameters(visit: Visit) -> dict[str, str]:
+    """Empty unless a link can reopen what is shown: nothing of an upload goes into an address."""
+    name = visit.study and example_name(visit.study)
+    if not name or any(visit.request(analysis).recipes for analysis in ANALYSES):
+        return {}
+    return {"study": name} | {
+        f"{analysis.name}.{setting}": text
+        for analysis in ANALYSES
+        for setting, text in settings_as_text(visit.settings(analysis)).items()
+    }
+
+
+def follow_link(visit: Visit) -> None:
+    """Open all that the address asks for, or nothing."""
+    parameters = st.query_params.to_dict()
+    if "study" not in parameters:
+        return
+    if parameters["study"] not in EXAMPLES:
+        raise InputError(f"It names no example. The examples are {listed(EXAMPLES)}.")
+    chosen = {}
+    for analysis in ANALYSES:
+        prefix = f"{analysis.name}."
+        texts = {k.removeprefix(prefix): v for k, v in parameters.items() if k.startswith(prefix)}
+        chosen[analysis] = settings_from_text(analysis.settings, texts)
+    visit.open_study(example(parameters["study"]))
+    for analysis, settings in chosen.items():
+        visit.choose(analysis, settings)
+
+
+def update_address(visit: Visit) -> None:
+    parameters = link_parameters(visit)
+    if parameters != st.query_params.to_dict():
+        st.query_params.from_dict(parameters)

@@ -1,0 +1,82 @@
+"""The frame around every page: navigation, the open study and earlier runs."""
+
+from contextvars import ContextVar
+from pathlib import Path
+
+import streamlit as st
+
+from markerscope.errors import InputError
+from markerscope.locations import APP_ROOT
+from markerscope.ui.elements import PageEnd, refuse
+from markerscope.ui.hosting import fit_limits_to_host
+from markerscope.ui.links import follow_link, update_address
+from markerscope.ui.sidebar import show_sidebar
+from markerscope.ui.visit import current_visit
+
+_ICON_OF_PAGE = {
+    "overview": "home",
+    "data": "table",
+    "markers": "genetics",
+    "categories": "account_tree",
+    "compare": "compare_arrows",
+    "predict": "biotech",
+    "share": "share",
+    "methods": "menu_book",
+}
+_ASSETS = Path(__file__).parent / "assets"
+
+_in_shell = ContextVar("in_shell", default=False)
+
+
+def run_app() -> None:
+    st.set_page_config(
+        page_icon=str(_ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=240
+    )
+    page = st.navigation(
+        [
+            st.Page(
+                APP_ROOT / "pages" / f"{name}.py",
+                title=name.capitalize(),
+                icon=f":material/{icon}:",
+                default=name == "overview",
+            )
+            for name, icon in _ICON_OF_PAGE.items()
+        ]
+    )
+    st.set_page_config(page_title=f"{page.title} · Markerscope")
+    st.logo(str(_ASSETS / "logo.svg"), icon_image=str(_ASSETS / "icon.svg"), size="large")
+    st.html(_ASSETS / "style.css")
+
+    fit_limits_to_host()
+    is_new = "visit" not in st.session_state
+    visit = current_visit()
+    # Always there, so that the page's elements keep their places from one run to the next.
+    with st.empty():
+        try:
+            if is_new:
+                follow_link(visit)
+        except InputError as error:
+            refuse(f"This link cannot be opened. {error}")
+    visit.collect()
+
+    token = _in_shell.set(True)
+    try:
+        page.run()
+    except PageEnd:
+        pass
+    finally:
+        _in_shell.reset(token)
+    update_address(visit)
+    show_sidebar(visit)
+
+
+def begin_page(title: str) -> None:
+    """The first call of every page.
+
+    A server that has not yet run `app.py` answers a deep link by running the page alone, so the
+    page hands over to the shell, which runs it again in its place.
+    """
+    if not _in_shell.get():
+        run_app()
+        st.stop()
+    st.title(title, anchor=False)

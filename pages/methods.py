@@ -1,0 +1,3 @@
+from markerscope.ui.shell import begin_page
+
+begin_page("Methods")

@@ -8,6 +8,7 @@ import numpy as np
 
 from markerscope.categories.problem import Problem, Singles, blocks
 from markerscope.records import Floats, Ints
+from markerscope.tasks import Progress, silent
 
 LEFT_OUT = -1
 SHARPNESS = 6  # the paper's exponent, which keeps strong associations and sinks weak ones
@@ -68,7 +69,9 @@ def gene_information(vectors: Singles, codes: Ints) -> Floats:
     return gaussian_information(explained, codes)[:, 0].astype(np.float64)
 
 
-def histogram_information(vectors: Singles, labellings: Ints) -> Singles:
+def histogram_information(
+    vectors: Singles, labellings: Ints, progress: Progress = silent
+) -> Singles:
     """Genes x labellings: mutual information in nats, over five bins of equal frequency."""
     classes = labellings.max() + 1
     indicators = (labellings.T[:, None, :] == np.arange(classes)[:, None]).astype(np.float32)
@@ -77,6 +80,7 @@ def histogram_information(vectors: Singles, labellings: Ints) -> Singles:
     # n I = sum(n ln n) over the cells, less the same over bins and over classes, plus n ln n.
     information = np.tile(_n_log_n(totals) - _n_log_n(class_sizes).sum(axis=0), (len(vectors), 1))
     for block in blocks(len(vectors), max(vectors.shape[1], class_sizes.size)):
+        progress(block.start / len(vectors), "Relating genes to the classes")
         bins = _equal_frequency_bins(vectors[block])
         for number in range(_BINS):
             cells = np.tensordot((bins == number).astype(np.float32), indicators, axes=1)

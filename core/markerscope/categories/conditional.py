@@ -59,7 +59,8 @@ def _forward(
     for step in range(search.n):
         weighted, left = weights * scores, membership @ weights
         mean = weighted.sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-6)
-        gain = yardstick.z(membership @ weighted - left * mean, skew)
+        discounted = (1 - left / yardstick.size) * yardstick.centre  # what chance owed them
+        gain = yardstick.z(membership @ weighted - left * mean + discounted, skew)
         merit = np.where(left < _USED_UP * yardstick.size, _LAST, gain)
         merit[order[:, :step], runs[:, None]] = -np.inf
         order[:, step] = merit.argmax(axis=0)

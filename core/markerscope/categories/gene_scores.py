@@ -12,7 +12,6 @@ from markerscope.categories.problem import Problem, Singles, blocks
 _BROAD = 50
 # Scores level off beyond this multiple of the average, so that one gene cannot carry a category.
 _LEVEL = 10
-_POWER = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,30 +19,30 @@ class GeneScorer:
     """Scores genes with the patterns that run through much of the matrix damped.
 
     Batch, purity or quality move thousands of genes at once, and any labelling lines up with some
-    such pattern by chance. Weighting the samples by the inverse of their covariance, as
-    generalised least squares does, would remove the patterns, and with them a class effect that
-    acts through one. The inverse square root goes half way. It never sees the labels.
+    such pattern by chance. Each leading principal component is therefore shrunk to the variance of
+    an ordinary one, without sight of the labels. It is not removed: a class effect may act
+    through it.
     """
 
     problem: Problem
     patterns: Singles  # samples x patterns: the leading principal components
-    removed: Singles  # the share of each pattern's variance that is taken away
+    shrinkage: Singles  # the share of each pattern's amplitude that is taken away
     remaining: Singles  # the share of each gene's variance that is left
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
         vectors = problem.vectors
-        genes, samples = vectors.shape
         variances, components = np.linalg.eigh(vectors.T @ vectors)
-        ordinary = max(_BROAD, genes / (samples - 1))
+        ordinary = max(_BROAD, len(vectors) / (len(variances) - 1))
         broad = variances > ordinary
-        patterns, removed = components[:, broad], 1 - (ordinary / variances[broad]) ** _POWER
-        lost = [np.square(vectors[block] @ patterns) @ removed for block in blocks(genes, samples)]
-        return cls(problem, patterns, removed, 1 - np.concatenate(lost))
+        patterns, kept = components[:, broad], ordinary / variances[broad]
+        lost = [np.square(vectors[rows] @ patterns) @ (1 - kept) for rows in blocks(*vectors.shape)]
+        return cls(problem, patterns, 1 - np.sqrt(kept), 1 - np.concatenate(lost))
 
     def scores(self, contrasts: Singles) -> Singles:
         """Genes x labellings, with mean 0 and SD 1 within each (Efron and Tibshirani 2007)."""
-        damped = contrasts - (self.patterns * self.removed) @ (self.patterns.T @ contrasts)
+        # Damping the few contrasts gives the same products as damping every gene.
+        damped = contrasts - (self.patterns * self.shrinkage) @ (self.patterns.T @ contrasts)
         explained = explained_variance(self.problem.vectors, damped)
         explained /= self.remaining[:, None]
         scores = gaussian_information(explained, self.problem.codes)

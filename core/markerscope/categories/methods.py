@@ -6,7 +6,8 @@ from functools import partial
 from typing import Literal
 
 from markerscope.categories.conditional import select_conditionally
-from markerscope.categories.profile import equal_weights, least_squares, select_by_profile
+from markerscope.categories.merit import equal_weights, least_squares
+from markerscope.categories.profile import select_by_profile
 from markerscope.categories.search import Search, Selection
 from markerscope.tasks import Progress
 
@@ -28,12 +29,12 @@ class Method:
 METHODS: dict[MethodName, Method] = {
     "conditional": Method("Conditional", f"after {_PAPER}", "z-score", select_conditionally),
     "profile": Method(
-        "Profile", _PAPER, "correlation", partial(select_by_profile, merit=least_squares)
+        "Profile", _PAPER, "correlation", partial(select_by_profile, weighting=least_squares)
     ),
     "profile_equal": Method(
         "Profile, equal weights",
         f"{_PAPER}, with the merit of Hall (1999)",
         "correlation",
-        partial(select_by_profile, merit=equal_weights),
+        partial(select_by_profile, weighting=equal_weights),
     ),
 }

@@ -1,48 +1,49 @@
-"""Steps B to D of Huang and Chow (2007): select categories by their profiles in gene space."""
+"""Steps B and C of Huang and Chow (2007): categories as profiles in gene space."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
 from markerscope.categories.associations import SHARPNESS, closeness, histogram_information
+from markerscope.categories.merit import Relevance, Weighting, forward_selection
 from markerscope.categories.problem import Problem, Singles, blocks
 from markerscope.categories.search import Search, Selection
 from markerscope.compiled import kernel
 from markerscope.errors import InputError
 from markerscope.records import Floats, Ints
-from markerscope.tasks import Progress
-
-# Given every category's similarity to the response, the chosen ones' similarities to every
-# category, and the chosen: the merit of the chosen with each category added.
-Merit = Callable[[Floats, Floats, list[int]], Floats]
+from markerscope.study.permutation import permuted_labels
+from markerscope.tasks import Progress, part_of
 
 _MOST_CELLS = 500_000_000
+_FEWEST_TO_SHARE = 20
+_SHUFFLES = 200
 
 
-def select_by_profile(search: Search, progress: Progress, *, merit: Merit) -> Selection:
+def select_by_profile(search: Search, progress: Progress, *, weighting: Weighting) -> Selection:
     problem = search.problem
-    profiles = category_profiles(problem, progress)
-    labellings = np.vstack([problem.codes, search.resamples])
-    responses = profile_of(histogram_information(problem.vectors, labellings).T)
-    _prepare_for_correlation(profiles, responses)
-    relevance = (responses @ profiles.T).astype(np.float64)
+    profiles = category_profiles(problem, part_of(progress, 0, 0.6))
+    shuffled = permuted_labels(problem.codes, problem.subjects, _SHUFFLES, search.seed)
+    labellings = np.vstack([problem.codes, search.resamples, shuffled])
+    information = histogram_information(problem.vectors, labellings, part_of(progress, 0.6, 0.8))
+    responses = profile_of(information.T)
+    prepare_for_correlation(profiles, responses)
+    actual, by_chance = np.split((responses @ profiles.T).astype(np.float64), [-_SHUFFLES])
+    spread = np.maximum(by_chance.std(axis=0), 1e-6)
 
     @cache
     def similarity(category: int) -> Floats:
+        progress(0.9, "Selecting categories")
         return np.asarray(profiles @ profiles[category], dtype=np.float64)
 
-    runs = []
-    for row in relevance:
-        progress(0.9 + 0.1 * len(runs) / len(relevance), "Selecting categories")
-        runs.append(forward_selection(row, similarity, search.n, merit))
-    order, merits = runs[0]
+    (order, merits), *repeats = (
+        forward_selection(Relevance(row, spread), similarity, search.n, weighting) for row in actual
+    )
     return Selection(
         order=order,
         gains=np.diff(merits, prepend=0.0),
-        relevance=relevance[0],
+        relevance=actual[0],
         closeness=np.array([closeness(problem, category) for category in order], np.float64),
-        reselected=np.array([order for order, _ in runs[1:]]),
+        reselected=np.array([repeat for repeat, _ in repeats]),
     )
 
 
@@ -65,7 +66,7 @@ def category_profiles(problem: Problem, progress: Progress) -> Singles:
     annotated = np.unique(problem.membership.indices)
     holders = problem.membership.T.tocsr()[annotated]
     for block in blocks(len(annotated), genes):
-        progress(0.9 * block.start / len(annotated), "Building the categories' profiles")
+        progress(block.start / len(annotated), "Building the categories' profiles")
         correlations = problem.vectors[annotated[block]] @ problem.vectors.T
         held = holders[block]
         _keep_closest(closest, correlations, held.indptr, held.indices)
@@ -82,16 +83,16 @@ def _keep_closest(closest: Singles, correlations: Singles, ends: Ints, holders: 
                 row[gene] = max(row[gene], abs(reach[gene]))
 
 
-def _prepare_for_correlation(profiles: Singles, responses: Singles) -> None:
+def prepare_for_correlation(profiles: Singles, responses: Singles) -> None:
     """Step C, in place: afterwards the product of two rows is their similarity.
 
     Some genes are close to every category. That shared shape is projected out, or similarity
-    would follow size. One or two categories have no shape to share but their own.
+    would follow size. The mean of a few categories is mostly their own signal, and stays.
     """
     for rows in (profiles, responses):
         rows -= rows.mean(axis=1, keepdims=True)
         _to_unit_length(rows)
-    if len(profiles) < 3:
+    if len(profiles) < _FEWEST_TO_SHARE:
         return
     shared = profiles.mean(axis=0, keepdims=True)
     _to_unit_length(shared)
@@ -105,38 +106,3 @@ def _to_unit_length(rows: Singles) -> None:
     """A row of mere rounding error becomes zero."""
     lengths = np.sqrt(np.einsum("rg,rg->r", rows, rows))
     rows /= np.where(lengths > 1e-3, lengths, np.inf)[:, None]
-
-
-def forward_selection(
-    relevance: Floats, similarity: Callable[[int], Floats], n: int, merit: Merit
-) -> tuple[Ints, Floats]:
-    """Step D: the categories in the order in which they most raise the merit, and each merit."""
-    chosen: list[int] = []
-    merits = np.empty(n)
-    similarities = np.empty((n, len(relevance)))
-    for step in range(n):
-        candidates = merit(relevance, similarities[:step], chosen)
-        candidates[chosen] = -np.inf
-        chosen.append(int(candidates.argmax()))
-        merits[step] = candidates[chosen[-1]]
-        similarities[step] = similarity(chosen[-1])
-    return np.array(chosen), merits
-
-
-def equal_weights(relevance: Floats, similarities: Floats, chosen: list[int]) -> Floats:
-    """Hall's (1999) merit: the correlation of the response with the sum of the profiles."""
-    squared_length = similarities[:, chosen].sum() + 2 * similarities.sum(axis=0) + 1
-    return np.asarray(
-        (relevance[chosen].sum() + relevance) / np.sqrt(np.maximum(squared_length, 1e-3))
-    )
-
-
-def least_squares(relevance: Floats, similarities: Floats, chosen: list[int]) -> Floats:
-    """The multiple correlation. A category that would enter with a negative weight adds nothing."""
-    factor = np.linalg.cholesky(similarities[:, chosen] + 1e-4 * np.eye(len(chosen)))
-    basis = np.linalg.inv(factor)
-    known, reached = basis @ similarities, basis @ relevance[chosen]
-    novelty = np.maximum(1 - np.square(known).sum(axis=0), 1e-3)
-    added = (relevance - reached @ known) / np.sqrt(novelty)
-    # The tiny second term orders the categories that add nothing, least negative first.
-    return np.asarray(np.sqrt(reached @ reached + np.maximum(added, 0) ** 2) + 1e-12 * added)

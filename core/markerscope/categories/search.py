@@ -15,6 +15,7 @@ class Search:
     yardstick: Yardstick
     resamples: Ints  # labellings on which to repeat the selection
     n: int
+    seed: int
 
 
 @dataclass(frozen=True, eq=False)

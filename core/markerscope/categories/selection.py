@@ -85,7 +85,7 @@ def select(
     evidence = weigh_evidence(problem, shuffles, permutations)
     yardstick = Yardstick.for_selection(problem, shuffles)
     count = min(n, len(problem.categories))
-    search = Search(problem, scorer, yardstick, resampled_labels(problem, seed), count)
+    search = Search(problem, scorer, yardstick, resampled_labels(problem, seed), count, seed)
     return METHODS[method].select(search, part_of(progress, 0.6, 1.0)), evidence
 
 

@@ -1,6 +1,6 @@
 """Put categories of any size and any coherence on one scale: a z-score under shuffled labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -31,14 +31,15 @@ class Yardstick:
 
     @classmethod
     def for_selection(cls, problem: Problem, shuffles: Shuffles) -> Self:
-        """From the half of the shuffles least like the observed labels.
+        """With the spread of the half of the shuffles least like the observed labels.
 
         The genes of a real effect move together because of the classes. Shuffles that resemble
         the classes would count that as chance, and the more so the stronger the effect.
         """
-        likeness = shuffles.likeness[: REFERENCE_SHUFFLES + 1]
-        unlike = np.flatnonzero(likeness <= np.median(likeness) + 1e-6)
-        return cls.of(problem, shuffles.standing.take(unlike, axis=1))
+        reference = slice(REFERENCE_SHUFFLES + 1)
+        sums, likeness = shuffles.standing[:, reference], shuffles.likeness[reference]
+        unlike = sums.compress(likeness <= np.median(likeness) + 1e-6, axis=1)
+        return replace(cls.of(problem, unlike), centre=sums.mean(axis=1, keepdims=True))
 
     def z(self, sums: Singles, gene_skewness: Singles) -> Singles:
         """Few genes, or coherent ones, reach a high sum by chance more often: allow for it."""

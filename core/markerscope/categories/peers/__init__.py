@@ -1,0 +1,1 @@
+"""The enrichment methods that category selection is compared with."""

@@ -1,0 +1,56 @@
+"""GSEA (Subramanian et al. 2005) with label permutations, computed by GSEApy."""
+
+import numpy as np
+
+from markerscope.categories.peers.ranking import Ranking, Request, best_first
+from markerscope.records import Floats
+
+# GSEA pools its categories' permutations for the q-value, and each costs it as much as a hundred
+# of ours. So it runs one in this many of those requested.
+THINNING = 10
+
+
+def gsea(request: Request) -> Ranking:
+    """By absolute normalised enrichment score (NES).
+
+    GSEA compares two classes. With more, each is set against the rest and a category keeps its
+    best result, unadjusted, as in a table of such runs.
+    """
+    classes = len(request.problem.classes)
+    contrasted = range(classes) if classes > 2 else [1]
+    runs = []
+    for code in contrasted:
+        request.progress(len(runs) / len(contrasted), "Running GSEA")
+        runs.append(enrichment(request, code, request.permutations // THINNING))
+    results = np.array(runs)
+    best = np.abs(results[:, :, 0]).argmax(axis=0)
+    scores, p_values, q_values = results[best, np.arange(len(best))].T
+    return Ranking(best_first(request.length, -np.abs(scores)), scores, p_values, q_values)
+
+
+def enrichment(request: Request, code: int, permutations: int) -> Floats:
+    """Each category's NES, p and q for one class against the rest, by signal-to-noise ratio."""
+    # The engine behind `gseapy.gsea`, whose leading-edge tables would double the time.
+    from gseapy.gse import Metric, gsea_rs
+
+    problem = request.problem
+    genes = np.arange(len(problem.genes)).astype(str)
+    sets = {str(c): genes[problem.members(c)].tolist() for c in range(len(problem.categories))}
+    outcome = gsea_rs(
+        gene_name=genes.tolist(),
+        gene_exp=problem.vectors.tolist(),
+        gene_sets=sets,
+        group=(problem.codes == code).tolist(),
+        method=Metric.Signal2Noise,
+        weight=1.0,
+        min_size=1,
+        max_size=len(genes) - 1,
+        nperm=permutations,
+        threads=1,
+        seed=request.seed,
+    )
+    results = np.tile([0.0, 1.0, 1.0], (len(sets), 1))
+    for summary in outcome.summaries:
+        if np.isfinite(summary.nes):  # not where no permutation had the observed sign
+            results[int(summary.term)] = summary.nes, summary.pval, summary.fdr
+    return results

@@ -5,22 +5,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from markerscope.classifiers.scoring import score_calls
 from markerscope.errors import InputError, listed
 from markerscope.markers.cohort import Cohort, HeldBack, split_study
 from markerscope.markers.confidence import fit_sharpness, probabilities
 from markerscope.markers.editing import Edits
-from markerscope.markers.envelope import Envelope, class_means
+from markerscope.markers.envelope import Envelope
 from markerscope.markers.evaluation import Evaluation, evaluate
 from markerscope.markers.folds import LEAVE_ONE_OUT_LIMIT, SWEEP_FOLDS
 from markerscope.markers.notes import held_back_notes, training_notes
 from markerscope.markers.panel import FORMAT, VERSION, Panel
 from markerscope.markers.reference import Reference
 from markerscope.markers.result import MarkerResult
-from markerscope.markers.selection import Selection, classifier_for, select
+from markerscope.markers.selection import Selection, select
 from markerscope.markers.settings import MarkerSettings
 from markerscope.markers.validation import permutation_test, validate
-from markerscope.records import Floats, Ints
+from markerscope.markers.views import cut_fields, top_gene_fields
 from markerscope.study.inputs import labelled_matrix
 from markerscope.study.model import Study
 from markerscope.study.scale import SCALE_LABELS, Scale, detect_scale
@@ -80,8 +79,7 @@ def _analyse(
     edits = Edits.of(settings, genes["symbol"])
     progress(0.0, "Choosing markers")
     final = select(cohort, np.arange(len(cohort.codes)), settings, edits, every_cut=True)
-    if len(constant := np.setdiff1d(edits.include, final.top.columns)):
-        raise InputError(f"Gene {listed(genes.index[constant])} never varies. Do not include it.")
+    _refuse_unmet_edits(cohort, final, settings, edits)
     validated = 1 / (1 + settings.permutations)
     validation = validate(cohort, settings, edits, part_of(progress, 0, validated))
     sharpness = fit_sharpness(validation.scores, cohort.codes)
@@ -108,9 +106,22 @@ def _analyse(
         permutation=permutation,
         fold_panels=np.array([np.isin(final.top.columns, fold) for fold in validation.panels]),
         kept_panel=panel,
-        **_top_gene_fields(cohort, final, genes),
-        **_cut_fields(final, settings, edits),
+        **top_gene_fields(cohort, final, genes),
+        **cut_fields(final, settings, edits),
     )
+
+
+def _refuse_unmet_edits(
+    cohort: Cohort, final: Selection, settings: MarkerSettings, edits: Edits
+) -> None:
+    if len(constant := np.setdiff1d(edits.include, final.top.columns)):
+        names = listed(cohort.genes[gene] for gene in constant)
+        raise InputError(f"Gene {names} has the same value in every sample. Do not include it.")
+    if settings.cut and settings.cut > final.cut:
+        raise InputError(
+            f"The top genes and the largest panel allow at most {final.cut} clusters, not "
+            f"{settings.cut}. Choose fewer clusters, or raise those settings."
+        )
 
 
 def _panel(
@@ -139,53 +150,6 @@ def _panel(
         envelope=Envelope.of(final.top.scaled[:, final.markers], final.lesson.codes),
         reference=Reference.of(cohort.values, cohort.genes, cohort.scale),
     )
-
-
-def _top_gene_fields(cohort: Cohort, final: Selection, genes: pd.DataFrame) -> dict[str, Any]:
-    top = genes.iloc[final.top.columns][["symbol", "name"]].rename_axis("gene")
-    scaled = final.top.scaling.apply(cohort.values[:, final.top.columns])
-    means = class_means(scaled, cohort.codes)
-    return {
-        "top_genes": top.assign(
-            label=top["symbol"].where(top["symbol"] != "", top.index),
-            score=final.top_scores,
-            higher_in=[cohort.classes[code] for code in means.argmax(axis=0)],
-        ),
-        "class_means": _z_table(means, pd.Index(cohort.classes, name="class"), top.index),
-        "sample_values": _z_table(scaled, pd.Index(cohort.samples, name="sample"), top.index),
-    }
-
-
-def _z_table(values: Floats, index: pd.Index, genes: pd.Index) -> pd.DataFrame:
-    return pd.DataFrame(values.round(3), index=index, columns=list(genes))
-
-
-def _cut_fields(final: Selection, settings: MarkerSettings, edits: Edits) -> dict[str, Any]:
-    """Every cut as it stands after any swaps. The losses are from before them, as they chose."""
-    clusters = pd.RangeIndex(1, len(final.swept.cuts) + 1, name="clusters")
-    panels = [edits.swapped(final.swept, cut, final.top.columns) for cut in clusters]
-    sizes = np.array([len(panel) for panel in panels])
-    columns = {
-        "size": sizes,
-        "loocv_accuracy": _sweep_accuracy(final, settings, panels),
-        "loss": final.losses,
-        "allowed": sizes <= (settings.max_genes or np.inf),
-    }
-    positions = np.arange(len(final.top.columns))
-    return {
-        "dendrogram": final.swept.dendrogram,
-        "cuts": pd.DataFrame(columns, index=clusters),
-        "chosen_cut": final.cut,
-        "cut_panels": np.array([np.isin(positions, panel) for panel in panels]),
-    }
-
-
-def _sweep_accuracy(final: Selection, settings: MarkerSettings, panels: list[Ints]) -> Floats:
-    lesson, held_out = final.lesson, final.swept.held_out
-    if settings.swap_in:
-        classifier = classifier_for(settings)
-        held_out = classifier.held_out(final.top.scaled, lesson.codes, panels, lesson.folds)
-    return score_calls(held_out.calls, lesson.codes, "accuracy")
 
 
 def _tested(result: MarkerResult, held_back: HeldBack) -> MarkerResult:

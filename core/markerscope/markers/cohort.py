@@ -76,6 +76,9 @@ class Cohort:
             )
         if not (np.fmax.reduce(self.values) > np.fmin.reduce(self.values)).any():
             raise InputError("No gene varies between the samples. Check the expression matrix.")
+        if (blank := np.isnan(np.fmax.reduce(self.values, axis=1))).any():
+            names = listed(np.array(self.samples)[blank])
+            raise InputError(f"Every value of sample {names} is missing. Remove it.")
         counts = subjects_per_class(self.codes, self.subjects)
         if counts.min() < FEWEST_SUBJECTS:
             small = [self.classes[code] for code in np.flatnonzero(counts < FEWEST_SUBJECTS)]

@@ -3,7 +3,9 @@
 Every outer fold runs this from the start, and so does the final panel.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -14,15 +16,14 @@ from markerscope.classifiers.registry import Model, make_classifier
 from markerscope.markers.cohort import Cohort
 from markerscope.markers.editing import Edits
 from markerscope.markers.folds import inner_folds, renumbered
-from markerscope.markers.rankers import RANKERS, top_genes
+from markerscope.markers.rankers import RANKERS, RankerName, top_genes
+from markerscope.markers.refinements import SVM_COST, cluster_by_evidence, margin_losses
 from markerscope.markers.scaling import GeneScaling
 from markerscope.markers.settings import MarkerSettings
 from markerscope.markers.sweep import Shortlist, Sweep, shortlist, sweep
 from markerscope.records import Floats, Ints, Record
 from markerscope.study.scale import expressed_genes
 
-SVM_COST = 0.1
-GENE_PRICE = 0.002
 # Only this many of the best-ranked genes are put through the low-count filter.
 _FILTERED = 2000
 
@@ -98,27 +99,13 @@ def select(
 ) -> Selection:
     """Learn a panel from `rows` alone. Cuts that cannot be chosen are swept only on request."""
     lesson = Lesson.of(cohort, rows, settings)
-    scores, n_top = edits.candidates(_rank(cohort, lesson, settings, edits), settings)
+    scores, n_top = edits.candidates(rank(cohort, lesson, settings.ranker, edits.pinned), settings)
     top = shortlist(cohort.values, scores, n_top, lesson.rows)
-    classifier = classifier_for(settings)
-    paper = settings.method == "paper"
-    swept = sweep(
-        top.scaled,
-        lesson.codes,
-        classifier,
-        lesson.folds,
-        distance=settings.distance,
-        representative="central" if paper else "best_ranked",
-        preferred=np.isin(top.columns, edits.prefer),
-        forced=np.flatnonzero(np.isin(top.columns, edits.include)),
-        max_size=None if every_cut else settings.cut or settings.max_genes,
-        file_order=top.columns if paper else None,
-        margins=not paper,
-    )
+    swept = _sweep(top, scores[top.columns], lesson, settings, edits, every_cut)
     losses = _losses(swept, lesson.codes)
     cut = _choose_cut(swept, losses, settings)
     markers = edits.swapped(swept, cut, top.columns)
-    fitted = classifier.fit(top.scaled[:, markers], lesson.codes, lesson.folds)
+    fitted = classifier_for(settings).fit(top.scaled[:, markers], lesson.codes, lesson.folds)
     model = MarkerModel(scaling=top.scaling.of(markers), classifier=fitted, classes=lesson.classes)
     return Selection(lesson, top, scores[top.columns], swept, losses, cut, markers, model)
 
@@ -131,24 +118,49 @@ def classifier_for(settings: MarkerSettings) -> Classifier:
     )
 
 
-def _rank(cohort: Cohort, lesson: Lesson, settings: MarkerSettings, edits: Edits) -> Floats:
+def rank(
+    cohort: Cohort, lesson: Lesson, ranker: RankerName, pinned: Sequence[int] | Ints = ()
+) -> Floats:
+    """A score per gene. In counts, genes with hardly any reads get -inf unless they are pinned."""
     codes = np.zeros_like(cohort.codes)
     codes[lesson.rows] = lesson.codes
-    scores = RANKERS[settings.ranker].score(cohort.values, codes, lesson.rows)
+    scores = RANKERS[ranker].score(cohort.values, codes, lesson.rows)
     if cohort.scale != "counts":
         return scores
     best = top_genes(scores, _FILTERED)
-    kept = np.union1d(best[expressed_genes(cohort.values[np.ix_(lesson.rows, best)])], edits.pinned)
+    kept = np.union1d(best[expressed_genes(cohort.values[np.ix_(lesson.rows, best)])], pinned)
     return np.where(np.isin(np.arange(len(scores)), kept), scores, -np.inf)
 
 
+def _sweep(
+    top: Shortlist,
+    scores: Floats,
+    lesson: Lesson,
+    settings: MarkerSettings,
+    edits: Edits,
+    every_cut: bool,
+) -> Sweep:
+    run = partial(
+        sweep,
+        top.scaled,
+        lesson.codes,
+        classifier_for(settings),
+        lesson.folds,
+        distance=settings.distance,
+        preferred=np.isin(top.columns, edits.prefer),
+        forced=np.flatnonzero(np.isin(top.columns, edits.include)),
+        max_size=None if every_cut else settings.cut or settings.max_genes,
+    )
+    if settings.method == "paper":
+        return run(file_order=top.columns)
+    cluster = partial(cluster_by_evidence, scores=scores)
+    return run(cluster=cluster, representative="best_ranked", margins=True)
+
+
 def _losses(swept: Sweep, codes: Ints) -> Floats:
-    """The paper's error rate or, given margins, a smooth loss plus a price for each gene."""
-    if (margins := swept.held_out.margins) is None:
+    if swept.held_out.margins is None:
         return 1 - swept.scores
-    sizes = np.bincount(codes)
-    smooth = 1 / (1 + np.exp(3 * margins)) @ (1 / sizes[codes]) / len(sizes)
-    return np.asarray(smooth + GENE_PRICE * np.array([len(cut) for cut in swept.cuts]))
+    return margin_losses(swept.held_out.margins, codes, np.array([len(cut) for cut in swept.cuts]))
 
 
 def _choose_cut(swept: Sweep, losses: Floats, settings: MarkerSettings) -> int:

@@ -17,11 +17,11 @@ class MarkerSettings(Settings):
         "refined",
         title="Method",
         description="The paper's method keeps the smallest panel with the best leave-one-out "
-        "accuracy. The refined one works on log values, weighs the classes equally and adds a "
-        "gene only if it widens the margin between them.",
+        "accuracy. The refined one works on log values, weighs the classes equally, favours "
+        "strong genes when it clusters, and adds a gene only if it separates the classes better.",
     )
     ranker: RankerName = Field(
-        "f_test", title="Ranker", description="How each gene's link to the classes is scored."
+        "moderated", title="Ranker", description="How each gene's link to the classes is scored."
     )
     classifier: ClassifierName = Field(
         "svm", title="Classifier", description="The model that calls a sample from its markers."
@@ -34,7 +34,7 @@ class MarkerSettings(Settings):
         description="How many of the best-ranked genes are clustered.",
     )
     distance: Distance = Field(
-        "correlation", title="Distance", description="When two genes count as alike."
+        "absolute_correlation", title="Distance", description="When two genes count as alike."
     )
     max_genes: int | None = Field(
         None,
@@ -89,4 +89,4 @@ class MarkerSettings(Settings):
         return any((self.include, self.exclude, self.prefer, self.swap_in, self.cut))
 
 
-PAPER_SETTINGS = MarkerSettings(method="paper", ranker="relieff")
+PAPER_SETTINGS = MarkerSettings(method="paper", ranker="relieff", distance="correlation")

@@ -1,0 +1,113 @@
+"""Is the stated accuracy true? Shuffled labels, simulated studies, other laboratories, other scales."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import markerscope as ms
+from benchmarks.honesty_simulation import DESIGNS, trial
+from benchmarks.panels import markdown, public_study
+from markerscope.markers.panel import Panel
+from markerscope.markers.settings import PAPER_SETTINGS
+
+
+def percentages(rows: dict[str, list[dict[str, float]]], title: str) -> pd.DataFrame:
+    means = pd.DataFrame({name: pd.DataFrame(runs).mean() for name, runs in rows.items()}).T
+    return means.map("{:.1%}".format).rename_axis(title)
+
+
+def shuffled_labels(_: Path, runs: int) -> pd.DataFrame:
+    """The colon matrix with balanced labels dealt at random. Chance is 50%."""
+    values = ms.load_example("alon").expression.to_numpy()
+    once, twice = np.arange(len(values)), np.arange(len(values)).repeat(2)
+    rows: dict[str, list[dict[str, float]]] = {}
+    for seed in range(runs // 4):
+        random = np.random.default_rng(seed)
+        labels = random.permutation(once % 2)
+        near_copies = values[twice] * random.lognormal(0, 0.05, values[twice].shape)
+        results = {
+            "Default": ms.select_markers(values, labels),
+            "Paper's method": ms.select_markers(values, labels, settings=PAPER_SETTINGS),
+            "Every sample twice, no groups": ms.select_markers(values[twice], labels[twice]),
+            "Twice with 5% noise, groups": ms.select_markers(near_copies, labels[twice], twice),
+        }
+        for name, result in results.items():
+            scores = {"Nested score": result.nested_score, "Paper's score": result.paper_score}
+            rows.setdefault(name, []).append(scores | {"Beats chance": result.beats_chance})
+    return percentages(rows, f"Shuffled labels, {runs // 4} runs")
+
+
+def coverage(_: Path, runs: int) -> pd.DataFrame:
+    rows = {name: [trial(design, seed) for seed in range(runs)] for name, design in DESIGNS.items()}
+    return percentages(rows, f"Simulated, {runs} studies each")
+
+
+def external_tests(data: Path, _: int) -> pd.DataFrame:
+    singh, welsh, golub = (public_study(data, name) for name in ("singh", "singh_test", "golub"))
+    rows = {}
+    for name, result in {
+        "Prostate: Singh's 102, then Welsh's 34": ms.analyse_markers(singh, test=welsh),
+        "Leukaemia: Golub's 38, then the 34": ms.analyse_markers(golub),
+    }.items():
+        assert result.test is not None
+        missed = result.test.samples["miss_rate"]
+        rows[name] = {
+            "Genes": len(result.genes),
+            "Nested score": f"{result.nested_score:.1%}",
+            "Test score": f"{result.test.balanced_accuracy:.1%}",
+            "95% interval": "{:.0%} to {:.0%}".format(*result.test.interval),
+            "Right": f"{(missed == 0).sum()} of {len(missed)}",
+        }
+    return pd.DataFrame(rows).T.rename_axis("Trained, then tested")
+
+
+def other_scales(data: Path, _: int) -> pd.DataFrame:
+    """Train on two samples in three, and call the rest after changing their scale."""
+    rows = {}
+    for name in ("alon", "armstrong", "chiaretti", "pickrell", "singh", "verhaak"):
+        study = public_study(data, name)
+        new = np.arange(len(study.labels)) % 3 == 0
+        panel = ms.select_markers(study.expression[~new], study.labels[~new]).panel
+        values, logged = study.expression[new], study.scale == "log"
+        versions = {
+            "As read": values,
+            "12 times": values + np.log2(12) if logged else values * 12,
+            "Log for linear, or the reverse": 2**values if logged else np.log2(values.clip(1)),
+            "Standardised by gene": ((values - values.mean()) / values.std()).fillna(0),
+        }
+        expected = panel.predict(values)
+        for part, genes in (("whole", values.columns), ("markers", list(panel.genes))):
+            outcomes = {key: _outcome(panel, X[genes], expected) for key, X in versions.items()}
+            rows[f"{name}, {part}"] = outcomes
+    return pd.DataFrame(rows).T.rename_axis("Calls unchanged")
+
+
+def _outcome(panel: Panel, values: pd.DataFrame, expected: np.ndarray) -> str:
+    try:
+        return f"{(panel.predict(values) == expected).sum()} of {len(expected)}"
+    except ms.InputError:
+        return "refused"
+
+
+CHECKS = {
+    "shuffled": shuffled_labels,
+    "coverage": coverage,
+    "external": external_tests,
+    "scales": other_scales,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the folder of public studies")
+    parser.add_argument("--only", choices=CHECKS, help="run one check")
+    parser.add_argument("--runs", type=int, default=200, help="simulated studies per design")
+    options = parser.parse_args()
+    for name in [options.only] if options.only else CHECKS:
+        print(markdown(CHECKS[name](options.data, options.runs)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

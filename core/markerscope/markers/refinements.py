@@ -1,0 +1,46 @@
+"""Where the refined method departs from the paper: how it clusters, and how it picks a cut.
+
+The constants were chosen on the tuning studies of benchmarks/panels.py, and on no others.
+"""
+
+import numpy as np
+
+from markerscope.markers.dendrogram import Dendrogram
+from markerscope.records import Floats, Ints
+
+SVM_COST = 0.05
+# A panel of this many genes per class pays this price, which grows with the square of its size.
+_USUAL_GENES, _USUAL_PRICE = 5, 0.02
+
+
+def cluster_by_evidence(distances: Floats, scores: Floats) -> Dendrogram:
+    """Join each gene to its nearest better-ranked gene, at a height of score x sqrt(distance).
+
+    A gene thus keeps a cluster of its own only if it is both strong and unlike those above it, as
+    in density-peak clustering (Rodriguez and Laio 2014). Under average linkage the first clusters
+    to split off are the weakest genes, since noise resembles nothing.
+    """
+    n_genes = len(scores)
+    to_better = np.where(np.tri(n_genes, k=-1, dtype=bool), distances, np.inf)[1:]
+    parents = to_better.argmin(axis=1)
+    heights = np.maximum(scores[1:], 0) * np.sqrt(to_better.min(axis=1))
+    nodes, merges = np.arange(n_genes), []  # the node that each gene is under so far
+    for step, link in enumerate(np.argsort(-heights, kind="stable")[::-1]):
+        pair = nodes[parents[link]], nodes[link + 1]
+        joined = (nodes == pair[0]) | (nodes == pair[1])
+        nodes[joined] = n_genes + step
+        merges.append([*pair, heights[link], joined.sum()])
+    return Dendrogram(merges=np.reshape(merges, (-1, 4)))
+
+
+def margin_losses(margins: Floats, codes: Ints, panel_sizes: Ints) -> Floats:
+    """Per cut, the hinge loss of its held-out margins (cuts x samples) plus a price for its size.
+
+    Unlike an error count, this seldom ties. Margins are relative to their mean size, so that a
+    copy of a marker, which only stretches them, gains nothing. Classes weigh the same.
+    """
+    class_sizes = np.bincount(codes)
+    relative = margins / np.maximum(np.abs(margins).mean(axis=1, keepdims=True), 1e-9)
+    hinge = np.maximum(1 - relative, 0) @ (1 / class_sizes[codes]) / len(class_sizes)
+    price = _USUAL_PRICE * (panel_sizes / (_USUAL_GENES * len(class_sizes))) ** 2
+    return np.asarray(hinge + price)

@@ -1,5 +1,6 @@
 """Known biology: the categories that a list of disease genes points to (section 4.2)."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -23,6 +24,14 @@ class KnownBiology(Record):
     enriched: Table  # category, title, size, known_genes, p_value, q_value; strongest first
     categories: tuple[str, ...]  # the candidates that count as known
     chance: float  # their share of all candidates: the hit rate of a random list
+
+
+def parse_gene_list(text: str) -> tuple[str, ...]:
+    """The names in pasted text. Of a spreadsheet's several columns, only the first is genes."""
+    lines = text.strip().splitlines()
+    if len(lines) > 1:
+        lines = [line.partition("\t")[0] for line in lines]
+    return tuple(dict.fromkeys(re.findall(r"[^\s,;\"']+", " ".join(lines))))
 
 
 def known_biology(candidates: Candidates, known_genes: Iterable[str]) -> KnownBiology:

@@ -1,5 +1,6 @@
 """Figures of a category analysis."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ from markerscope.figures.style import (
     named_axis,
     plain,
 )
+from markerscope.figures.trees import branches
+from markerscope.records import Floats
 
 _BAR = 12  # pixels
 _STEADY = {"unselected": {"marker": {"opacity": 1}}}  # a click must not dim the other bars
@@ -183,19 +186,19 @@ def similarity_figure(analysis: CategoryAnalysis) -> Figure:
     )
 
 
-def _dendrogram(similarity: np.ndarray) -> tuple[list[int], Trace]:
+def _dendrogram(similarity: Floats) -> tuple[list[int], Trace]:
     """The order of the leaves, and the branches with leaf `i` of that order at height `i`."""
-    from scipy.cluster.hierarchy import dendrogram, linkage
+    from scipy.cluster.hierarchy import leaves_list, linkage
 
     trace: Trace = {"type": "scatter", "mode": "lines", "xaxis": "x2", "hoverinfo": "skip"}
     if len(similarity) < 2:
         return [0], trace
     distances = 1 - similarity[np.triu_indices(len(similarity), 1)].clip(-1, 1)
-    tree = dendrogram(linkage(distances, "average"), no_plot=True)
-    # SciPy puts the leaves at 5, 15, 25...
-    rows = [y for branch in tree["icoord"] for y in (*((y - 5) / 10 for y in branch), None)]
-    depths = [x for branch in tree["dcoord"] for x in (*branch, None)]
-    return tree["leaves"], trace | {"x": depths, "y": rows, "line": {"color": MUTED, "width": 1.5}}
+    tree = linkage(distances, "average")
+    order = leaves_list(tree)
+    heights, rows = zip(*branches(tree, order), strict=True)
+    lines = {"x": list(chain(*heights)), "y": list(chain(*rows))}
+    return order.tolist(), trace | lines | {"line": {"color": MUTED, "width": 1.5}}
 
 
 def report_figures(analysis: CategoryAnalysis) -> dict[str, Figure]:

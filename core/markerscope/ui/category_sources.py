@@ -15,8 +15,9 @@ from markerscope.knowledge.gmt import read_gmt
 from markerscope.knowledge.kegg import KEGG_TERMS, kegg_allowed
 from markerscope.knowledge.registry import COLLECTIONS, GoBranch
 from markerscope.study.sources import Upload
-from markerscope.ui.elements import literal, refuse
+from markerscope.ui.elements import folded, literal, refuse
 from markerscope.ui.forms import controls
+from markerscope.ui.uploads import PRIVACY
 from markerscope.ui.visit import current_visit
 
 OnGeneSets = Analysis[CategorySettings, Any]
@@ -33,10 +34,12 @@ def category_controls(analysis: OnGeneSets, names: list[str]) -> None:
         is_go = uploaded.ontology is not None
         menu = {name: c for name, c in COLLECTIONS.items() if is_go and isinstance(c, GoBranch)}
     controls(analysis, ["collection", *names] if menu else names, collection=menu, method=METHODS)
-    with st.expander("Filters, statistics and your own gene sets"):
-        hierarchy = ["uniqueness", "electronic"] if is_go else []
-        controls(analysis, ["min_size", "max_size", *hierarchy, "permutations", "seed"])
-        if uploaded is None:
+    label = "Filters, statistics and your own gene sets"
+    with folded(label, ":material/tune:", f"{analysis.name}-settings") as is_open:
+        if is_open:
+            hierarchy = ["uniqueness", "electronic"] if is_go else []
+            controls(analysis, ["min_size", "max_size", *hierarchy, "permutations", "seed"])
+        if is_open and uploaded is None:
             _uploads()
     with st.container():
         _say_what_is_in_use(analysis, uploaded)
@@ -82,7 +85,7 @@ def _uploads() -> None:
         )
         if gmt:
             _read(lambda: read_gmt(Upload(gmt.name, gmt.getvalue())))
-        st.caption("Files stay in this server's memory for your visit, and are sent nowhere else.")
+        st.caption(PRIVACY)
     with annotations:
         files = (
             st.file_uploader("GO annotations for any organism (GAF or gene2go)"),

@@ -72,12 +72,12 @@ def _grow(samples: Samples, panel: Ints, splits: Splits, tree: Tree) -> Ints:
 @kernel
 def tally(codes: Ints, rows: Ints, counts: Ints) -> int:
     """Count samples by class. Return how many are outside the largest class."""
+    counts[:] = 0
+    for sample in rows:
+        counts[codes[sample]] += 1
     most = 0
-    for code in range(len(counts)):
-        count = 0
-        for sample in rows:
-            count += codes[sample] == code
-        counts[code], most = count, max(most, count)
+    for count in counts:
+        most = max(most, count)
     return len(rows) - most
 
 

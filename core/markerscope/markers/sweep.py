@@ -1,6 +1,6 @@
 """Step 3 of HykGene (section 5): sweep a line down the dendrogram and score every cut."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -88,6 +88,11 @@ def sweep(
     if len(forced):
         cuts = [np.union1d(cut, forced) for cut in cuts]
     if file_order is not None:
-        cuts = [cut[file_order[cut].argsort()] for cut in cuts]
+        cuts = in_file_order(cuts, file_order)
     held_out = classifier.held_out(scaled_top, codes, cuts, folds, margins=margins)
     return Sweep(dendrogram, cuts, held_out, score_calls(held_out.calls, codes, classifier.scoring))
+
+
+def in_file_order(panels: Iterable[Ints], columns: Ints) -> list[Ints]:
+    """Sort each panel of positions among the top genes by those genes' `columns`."""
+    return [panel[columns[panel].argsort()] for panel in panels]

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from markerscope.analyses import CATEGORIES, MARKERS
 from markerscope.ui.elements import next_step
 from markerscope.ui.sharing import open_run_file, show_exports
 from markerscope.ui.shell import begin_page
@@ -20,8 +19,8 @@ with st.container():
     with st.container(horizontal=True):
         if run is None:
             next_step("data", "Choose or upload a study")
-        for analysis in (MARKERS, CATEGORIES):
-            if visit.study and not visit.result(analysis):
-                next_step(analysis.name, f"Find the {analysis.name}, to include them")
+        for name in ("markers", "categories"):
+            if visit.study and getattr(run, name) is None:
+                next_step(name, f"Find the {name}, to include them")
 
 open_run_file()

@@ -18,6 +18,8 @@ _MODULE_OF = {
     "analyse_markers": "markers.analysis",
     "Panel": "markers.panel",
     "GridSettings": "markers.grid",
+    "PAPER_GRID": "markers.grid",
+    "compare_on_matrix": "markers.grid",
     "compare_markers": "markers.grid",
     "CategorySettings": "categories.settings",
     "select_categories": "categories.selection",

@@ -14,8 +14,9 @@ from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
 APP = [sys.executable, "-m", "markerscope", "app"]
+STREAMLIT_RUN = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.address=127.0.0.1"]
 # Long enough for a first analysis to compile on a slow, busy machine.
-PATIENCE = 180_000
+PATIENCE = 90_000
 
 expect.set_options(timeout=PATIENCE)
 

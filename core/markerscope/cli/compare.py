@@ -1,0 +1,43 @@
+"""`markerscope compare`."""
+
+from pathlib import Path
+
+import click
+
+from markerscope.cli import options
+from markerscope.cli.output import print_json, print_result, records
+from markerscope.export.tables import save_tables
+from markerscope.markers.grid import GridSettings, compare_markers
+from markerscope.study.model import Study
+from markerscope.summaries import grid as summary
+from markerscope.tasks import Progress
+
+
+@click.command()
+@options.takes_study
+@options.takes_test_study
+@options.takes_settings(GridSettings)
+@options.takes_workers
+@options.output_options
+def command(
+    study: Study,
+    test: Study | None,
+    settings: GridSettings,
+    progress: Progress,
+    as_json: bool,
+    out: Path | None,
+) -> None:
+    """Compare rankers, classifiers and ways to thin the top genes."""
+    result = compare_markers(study, settings, test=test, progress=progress)
+    if as_json:
+        print_json(
+            cells=records(result.cells),
+            winner=result.winner,
+            winner_nested_score=result.winner_nested_score,
+            settings=settings.model_dump(mode="json"),
+        )
+    else:
+        cells = summary.cell_table(result).drop(columns="Panel")
+        print_result(summary.headline(result), cells, [summary.P_VALUE_CAVEAT, *result.notes])
+    if out:
+        save_tables(summary.tables(result), out)

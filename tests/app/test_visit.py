@@ -1,0 +1,101 @@
+import json
+
+import pytest
+
+import markerscope as ms
+from markerscope.analyses import CATEGORIES, MARKERS
+from markerscope.study.examples import EXAMPLES
+from markerscope.ui.links import link_parameters
+from markerscope.ui.showcase import STORED_ANALYSES, example, stored_result
+from markerscope.ui.visit import Visit
+
+
+def finished(visit, analysis=MARKERS):
+    visit.start(analysis)
+    if job := visit.request(analysis).job:
+        job.outcome()
+    visit.collect()
+    return visit.result(analysis)
+
+
+@pytest.fixture
+def session():
+    visit = Visit()
+    visit.open_study(example("golub_train"))
+    return visit
+
+
+def test_a_result_goes_with_its_settings_and_returns_with_them(session):
+    first = finished(session)
+    session.choose(MARKERS, ms.MarkerSettings(seed=1))
+    assert session.result(MARKERS) is None
+    assert finished(session).settings.seed == 1
+    session.choose(MARKERS, ms.MarkerSettings())
+    assert session.result(MARKERS) is first
+
+
+def test_one_changed_cell_is_another_study(session):
+    first, study = finished(session), session.study
+    changed = ms.load_example("golub_train")
+    changed.expression.iloc[20, 1000] += 1
+    session.open_study(changed)
+    assert session.result(MARKERS) is None
+    assert finished(session) is not first
+    assert link_parameters(session) == {}
+    session.open_study(study)
+    assert session.result(MARKERS) is first
+
+
+def test_a_job_of_the_last_study_never_lands_on_the_next(session):
+    session.choose(MARKERS, ms.MarkerSettings(seed=1))
+    session.start(MARKERS)
+    job = session.request(MARKERS).job
+    session.open_study(example("alon"))
+    job.outcome()
+    session.collect()
+    assert session.result(MARKERS) is None
+
+
+def test_recall_brings_back_the_study_and_the_settings(session):
+    session.choose(MARKERS, ms.MarkerSettings(max_genes=2))
+    capped = finished(session)
+    session.open_study(example("alon"))
+    session.recall(session.history[0])
+    assert session.study is example("golub_train")
+    assert session.result(MARKERS) is capped
+    assert link_parameters(session) == {"study": "golub_train", "markers.max_genes": "2"}
+
+
+def test_history_holds_few_studies(session):
+    for name in EXAMPLES:
+        session.open_study(example(name))
+        finished(session)
+    assert [run.study for run in session.history] == [example(name) for name in list(EXAMPLES)[1:]]
+
+
+def test_a_refusal_is_kept_for_the_page(session):
+    session.open_study(example("alon"))
+    assert finished(session, CATEGORIES) is None
+    assert "gene" in session.request(CATEGORIES).problem
+
+
+def leaves(value):
+    if isinstance(value, dict):
+        value = list(value.values())
+    return [leaf for part in value for leaf in leaves(part)] if isinstance(value, list) else [value]
+
+
+@pytest.mark.parametrize("analysis", STORED_ANALYSES, ids=lambda analysis: analysis.name)
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_stored_results_are_what_the_product_computes(name, analysis):
+    """If this fails, run `python -m markerscope.ui.showcase`."""
+    stored = stored_result(example(name), analysis, analysis.settings())
+    if stored is None:
+        with pytest.raises(ms.InputError):
+            analysis.run(example(name))
+        return
+    fresh, kept = (
+        leaves(json.loads(it.model_dump_json())) for it in (analysis.run(example(name)), stored)
+    )
+    # Another processor may round the last digits otherwise.
+    assert kept == [pytest.approx(x, 1e-3, 1e-4) if isinstance(x, float) else x for x in fresh]

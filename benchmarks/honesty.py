@@ -1,4 +1,4 @@
-"""Is the stated accuracy true? Shuffled labels, simulated studies, other laboratories, other scales."""
+"""Is the stated accuracy true? Shuffled labels, simulations, other laboratories and scales."""
 
 import argparse
 from pathlib import Path
@@ -8,7 +8,8 @@ import pandas as pd
 
 import markerscope as ms
 from benchmarks.honesty_simulation import DESIGNS, trial
-from benchmarks.panels import markdown, public_study
+from benchmarks.markdown import print_table
+from benchmarks.panels import public_study
 from markerscope.markers.panel import Panel
 from markerscope.markers.settings import PAPER_SETTINGS
 
@@ -106,7 +107,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=200, help="simulated studies per design")
     options = parser.parse_args()
     for name in [options.only] if options.only else CHECKS:
-        print(markdown(CHECKS[name](options.data, options.runs)), flush=True)
+        print_table(name.capitalize(), CHECKS[name](options.data, options.runs))
 
 
 if __name__ == "__main__":

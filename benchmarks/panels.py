@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 import markerscope as ms
+from benchmarks.markdown import print_table
 from benchmarks.panels_peers import PEERS, SIZES
 from markerscope.markers.cohort import Cohort, split_study
 from markerscope.markers.editing import Edits
@@ -33,12 +34,6 @@ def public_study(data: Path, name: str) -> Study:
         if folder.is_dir():
             return ms.read_study(folder / "expression.tsv.gz", folder / "samples.tsv")
     return ms.load_example(name)
-
-
-def markdown(table: pd.DataFrame) -> str:
-    rows = [[table.index.name or "", *table.columns], ["---"] * (1 + table.shape[1])]
-    rows += [[name, *cells] for name, cells in zip(table.index, table.to_numpy(), strict=True)]
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in rows) + "\n"
 
 
 def hykgene(study: Study, settings: MarkerSettings) -> tuple[float, float]:
@@ -93,7 +88,7 @@ def main() -> None:
     data = parser.parse_args().data
     for title, names in (("Reporting studies", REPORTING), ("Tuning studies", TUNING)):
         results = pd.DataFrame({name: compare(public_study(data, name)) for name in names}).T
-        print(markdown(summarised(results).rename_axis(title)), flush=True)
+        print_table(f"{title}: nested balanced accuracy, %", summarised(results))
 
 
 if __name__ == "__main__":

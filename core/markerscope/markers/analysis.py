@@ -147,7 +147,9 @@ def _panel(
         by_hand=settings.by_hand,
         model=final.model,
         sharpness=sharpness,
-        envelope=Envelope.of(final.top.scaled[:, final.markers], final.lesson.codes),
+        envelope=Envelope.of(
+            final.top.scaled[:, final.markers], final.lesson.codes, final.model.scaling
+        ),
         reference=Reference.of(cohort.values, cohort.genes, cohort.scale),
     )
 

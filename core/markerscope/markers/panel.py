@@ -65,12 +65,11 @@ class Panel(Record):
         new = self._matrix(X)
         aligned = self._aligned(new)
         calls, chances = self._assessed(aligned.values)
-        scaled = self.model.scaling.apply(aligned.values)
-        incomplete = np.isnan(aligned.values).any(axis=1)
+        unlike = self.envelope.excludes(aligned.values) | np.isnan(aligned.values).any(axis=1)
         columns = {
             "call": self._as_labels(calls),
             "confidence": chances[np.arange(len(calls)), calls],
-            "unlike_training": self.envelope.excludes(scaled) | aligned.foreign | incomplete,
+            "unlike_training": unlike | aligned.foreign,
             "rescaled": aligned.rescaled,
         }
         return pd.DataFrame(columns, index=pd.Index(new.samples, name="sample"))
@@ -123,7 +122,7 @@ class Panel(Record):
         aligned = self.reference.align(new, self.genes)
         unchecked = ~aligned.checked
         self.envelope.refuse_other_scale(
-            self.model.scaling.apply(aligned.values[unchecked]), np.array(new.samples)[unchecked]
+            aligned.values[unchecked], np.array(new.samples)[unchecked]
         )
         return aligned
 
@@ -137,8 +136,8 @@ class Panel(Record):
 
 
 def _load_problem(error: ValidationError) -> str:
-    places = {problem["loc"] for problem in error.errors()}
-    if ("format",) in places or error.errors()[0]["type"] in ("json_invalid", "model_type"):
+    places = {problem["loc"] for problem in error.errors() if problem["type"] != "value_error"}
+    if places & {(), ("format",)}:
         return "This is not a Markerscope panel file. Choose the JSON file that holds the panel."
     if ("version",) in places:
         return f"This panel file is not of version {VERSION}. Update Markerscope to open it."

@@ -11,6 +11,8 @@ from markerscope.records import Floats, Ints
 SVM_COST = 0.05
 # A panel of this many genes per class pays this price, which grows with the square of its size.
 _USUAL_GENES, _USUAL_PRICE = 5, 0.02
+# A gene with less than this share of the mean score of those before it is taken for noise.
+_WEAKEST_SHARE = 1 / 3
 
 
 def cluster_by_evidence(distances: Floats, scores: Floats) -> Dendrogram:
@@ -44,3 +46,16 @@ def margin_losses(margins: Floats, codes: Ints, panel_sizes: Ints) -> Floats:
     hinge = np.maximum(1 - relative, 0) @ (1 / class_sizes[codes]) / len(class_sizes)
     price = _USUAL_PRICE * (panel_sizes / (_USUAL_GENES * len(class_sizes))) ** 2
     return np.asarray(hinge + price)
+
+
+def strong_cuts(dendrogram: Dendrogram, scores: Floats) -> int:
+    """The most clusters before one splits off that is led by a far weaker gene than the others.
+
+    The top genes were ranked on the very samples that the sweep holds out, so even noise among
+    them seems to help. Its score gives it away.
+    """
+    leaders = np.array([min(genes) for genes in dendrogram.members()])
+    split_off = leaders[dendrogram.linkage[::-1, :2].astype(int)].max(axis=1)
+    entering = scores[np.append(0, split_off)]
+    weak = entering < _WEAKEST_SHARE * entering.cumsum() / np.arange(1, len(scores) + 1)
+    return int(np.append(weak[1:], True).argmax()) + 1

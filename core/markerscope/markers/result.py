@@ -37,7 +37,7 @@ class MarkerResult(Record):
 
     top_genes: Table  # in rank order: symbol, name, label, score, higher_in
     dendrogram: Dendrogram
-    cuts: Table  # size, loocv_accuracy, loss, allowed
+    cuts: Table  # size, loocv_accuracy, loss, allowed (could the sweep choose it?)
     chosen_cut: int
     cut_panels: Flags  # cuts x top genes: is the gene a marker?
     fold_panels: Flags  # outer folds x top genes: the same

@@ -17,11 +17,16 @@ from markerscope.markers.cohort import Cohort
 from markerscope.markers.editing import Edits
 from markerscope.markers.folds import inner_folds, renumbered
 from markerscope.markers.rankers import RANKERS, RankerName, top_genes
-from markerscope.markers.refinements import SVM_COST, cluster_by_evidence, margin_losses
+from markerscope.markers.refinements import (
+    SVM_COST,
+    cluster_by_evidence,
+    margin_losses,
+    strong_cuts,
+)
 from markerscope.markers.scaling import GeneScaling
 from markerscope.markers.settings import MarkerSettings
 from markerscope.markers.sweep import Shortlist, Sweep, shortlist, sweep
-from markerscope.records import Floats, Ints, Record
+from markerscope.records import Flags, Floats, Ints, Record
 from markerscope.study.scale import expressed_genes
 
 # Only this many of the best-ranked genes are put through the low-count filter.
@@ -85,6 +90,7 @@ class Selection:
     top_scores: Floats
     swept: Sweep
     losses: Floats  # per cut; the least chooses
+    allowed: Flags  # per cut
     cut: int  # the number of clusters
     markers: Ints  # positions among the top genes
     model: MarkerModel
@@ -101,13 +107,15 @@ def select(
     lesson = Lesson.of(cohort, rows, settings)
     scores, n_top = edits.candidates(rank(cohort, lesson, settings.ranker, edits.pinned), settings)
     top = shortlist(cohort.values, scores, n_top, lesson.rows)
-    swept = _sweep(top, scores[top.columns], lesson, settings, edits, every_cut)
+    scores = scores[top.columns]
+    swept = _sweep(top, scores, lesson, settings, edits, every_cut)
     losses = _losses(swept, lesson.codes)
-    cut = _choose_cut(swept, losses, settings)
+    allowed = _allowed_cuts(swept, scores, settings)
+    cut = _choose_cut(losses, allowed, settings)
     markers = edits.swapped(swept, cut, top.columns)
     fitted = classifier_for(settings).fit(top.scaled[:, markers], lesson.codes, lesson.folds)
     model = MarkerModel(scaling=top.scaling.of(markers), classifier=fitted, classes=lesson.classes)
-    return Selection(lesson, top, scores[top.columns], swept, losses, cut, markers, model)
+    return Selection(lesson, top, scores, swept, losses, allowed, cut, markers, model)
 
 
 def classifier_for(settings: MarkerSettings) -> Classifier:
@@ -163,9 +171,16 @@ def _losses(swept: Sweep, codes: Ints) -> Floats:
     return margin_losses(swept.held_out.margins, codes, np.array([len(cut) for cut in swept.cuts]))
 
 
-def _choose_cut(swept: Sweep, losses: Floats, settings: MarkerSettings) -> int:
-    """The cut with the least loss, or the one chosen by hand, within the cap. Ties go small."""
+def _allowed_cuts(swept: Sweep, scores: Floats, settings: MarkerSettings) -> Flags:
+    """The cuts within the cap and, where the refined method chooses, free of weak genes."""
     allowed = np.array([len(cut) <= (settings.max_genes or np.inf) for cut in swept.cuts])
+    if settings.method == "refined" and not settings.cut:
+        allowed[strong_cuts(swept.dendrogram, scores) :] = False
+    return allowed
+
+
+def _choose_cut(losses: Floats, allowed: Flags, settings: MarkerSettings) -> int:
+    """The smallest allowed cut with the least loss, or the nearest to the one chosen by hand."""
     if settings.cut:
         return int(np.flatnonzero(allowed[: settings.cut])[-1]) + 1
     return int(np.where(allowed, losses, np.inf).argmin()) + 1

@@ -14,73 +14,82 @@ MOST_TOP_GENES = 200
 
 class MarkerSettings(Settings):
     method: Literal["refined", "paper"] = Field(
-        "refined",
+        default="refined",
         title="Method",
         description="The paper's method keeps the smallest panel with the best leave-one-out "
         "accuracy. The refined one works on log values, weighs the classes equally, favours "
         "strong genes when it clusters, and adds a gene only if it separates the classes better.",
     )
     ranker: RankerName = Field(
-        "moderated", title="Ranker", description="How each gene's link to the classes is scored."
+        default="moderated",
+        title="Ranker",
+        description="How each gene's link to the classes is scored.",
     )
     classifier: ClassifierName = Field(
-        "svm", title="Classifier", description="The model that calls a sample from its markers."
+        default="svm",
+        title="Classifier",
+        description="The model that calls a sample from its markers.",
     )
     n_top: int = Field(
-        50,
+        default=50,
         ge=2,
         le=MOST_TOP_GENES,
         title="Top genes",
         description="How many of the best-ranked genes are clustered.",
     )
     distance: Distance = Field(
-        "absolute_correlation", title="Distance", description="When two genes count as alike."
+        default="absolute_correlation",
+        title="Distance",
+        description="When two genes count as alike.",
     )
     max_genes: int | None = Field(
-        None,
+        default=None,
         ge=1,
         le=MOST_TOP_GENES,
         title="Largest panel",
         description="The most markers that your assay can measure.",
     )
     include: tuple[str, ...] = Field(
-        (), title="Always include", description="Genes that must be in the panel."
+        default=(), title="Always include", description="Genes that must be in the panel."
     )
     exclude: tuple[str, ...] = Field(
-        (), title="Never include", description="Genes that are left out before ranking."
+        default=(), title="Never include", description="Genes that are left out before ranking."
     )
     prefer: tuple[str, ...] = Field(
-        (),
+        default=(),
         title="Prefer",
         description="Where a cluster holds one of these genes, that gene is its marker.",
     )
     swap_in: tuple[str, ...] = Field(
-        (),
+        default=(),
         title="Swap in",
         description="Each of these genes replaces the marker of its cluster. The cut stays.",
     )
     cut: int | None = Field(
-        None,
+        default=None,
         ge=1,
         le=MOST_TOP_GENES,
         title="Clusters",
         description="Cut the dendrogram into this many clusters, in place of the sweep's choice.",
     )
     folds: int = Field(
-        5, ge=2, le=20, title="Folds", description="Each fold is held out once in a repeat."
+        default=5, ge=2, le=20, title="Folds", description="Each fold is held out once in a repeat."
     )
     repeats: int = Field(
-        5, ge=1, le=50, title="Repeats", description="How often the folds are dealt afresh."
+        default=5, ge=1, le=50, title="Repeats", description="How often the folds are dealt afresh."
     )
     permutations: int = Field(
-        0,
+        default=0,
         ge=0,
         le=1000,
         title="Label permutations",
         description="Repeat the validation on shuffled labels this many times, for a p-value.",
     )
     seed: int = Field(
-        0, ge=0, title="Seed", description="The same seed gives the same folds and the same result."
+        default=0,
+        ge=0,
+        title="Seed",
+        description="The same seed gives the same folds and the same result.",
     )
 
     @property

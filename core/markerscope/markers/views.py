@@ -42,7 +42,7 @@ def cut_fields(final: Selection, settings: MarkerSettings, edits: Edits) -> dict
         "size": sizes,
         "loocv_accuracy": _sweep_accuracy(final, settings, panels),
         "loss": final.losses,
-        "allowed": sizes <= (settings.max_genes or np.inf),
+        "allowed": final.allowed,
     }
     positions = np.arange(len(final.top.columns))
     return {

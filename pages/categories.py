@@ -1,3 +1,5 @@
+"""Which few biological processes differ between the classes?"""
+
 import streamlit as st
 
 from markerscope.analyses import CATEGORIES
@@ -18,7 +20,10 @@ category_controls(CATEGORIES, ["method", "n"])
 if analysis := result_of(CATEGORIES, kegg_consent(CATEGORIES)):
     say = st.markdown if analysis.result.has_signal else st.warning
     say(literal(headline(analysis)))
+    st.caption(literal(" ".join(analysis.notes)))
     show_views(analysis)
+    st.divider()
     st.caption(literal(source_sentence(analysis.provenance)))
-    next_step("compare", "Compare with GSEA and over-representation")
-    next_step("share", "Save or share these results")
+    with st.container(horizontal=True):
+        next_step("compare", "Compare with GSEA and other methods")
+        next_step("share", "Save or share these results")

@@ -4,10 +4,10 @@ import markerscope as ms
 
 
 @pytest.fixture(scope="session")
-def leukaemia():
+def leukemia():
     return ms.load_example("golub_train")
 
 
 @pytest.fixture(scope="session")
-def leukaemia_analysis(leukaemia):
-    return ms.analyse_categories(leukaemia)
+def leukemia_analysis(leukemia):
+    return ms.analyse_categories(leukemia)

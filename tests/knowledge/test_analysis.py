@@ -55,22 +55,22 @@ def test_subjects_limit_the_evidence():
     assert not analyse(study.with_subject_column("person")).result.has_signal
 
 
-def test_an_analysis_survives_json_and_stays_small(leukaemia_analysis):
-    text = leukaemia_analysis.model_dump_json()
+def test_an_analysis_survives_json_and_stays_small(leukemia_analysis):
+    text = leukemia_analysis.model_dump_json()
     again = CategoryAnalysis.model_validate_json(text)
     assert again.model_dump_json() == text
-    assert why_not(again, "binding").equals(why_not(leukaemia_analysis, "binding"))
-    assert graph_figure(again).to_json() == graph_figure(leukaemia_analysis).to_json()
+    assert why_not(again, "binding").equals(why_not(leukemia_analysis, "binding"))
+    assert graph_figure(again).to_json() == graph_figure(leukemia_analysis).to_json()
     assert again.without_expression().result.sample_scores is None
     assert len(text) < 500_000
 
 
-def test_every_probe_of_a_member_gene_leads_to_its_categories(leukaemia, leukaemia_analysis):
-    symbols = leukaemia.genes["symbol"]
-    sets = leukaemia_analysis.gene_sets()
+def test_every_probe_of_a_member_gene_leads_to_its_categories(leukemia, leukemia_analysis):
+    symbols = leukemia.genes["symbol"]
+    sets = leukemia_analysis.gene_sets()
     expected = {probe: [c for c in sets if symbol in sets[c]] for probe, symbol in symbols.items()}
-    assert leukaemia_analysis.categories_of(symbols.index) == expected
-    assert any(leukaemia_analysis.genes["other_columns"])
+    assert leukemia_analysis.categories_of(symbols.index) == expected
+    assert any(leukemia_analysis.genes["other_columns"])
 
 
 @pytest.mark.parametrize(
@@ -98,13 +98,17 @@ def test_why_an_uploaded_set_was_not_chosen(query, verdict, words):
         ("photosynthesis", "GO:0015979", "not measured"),
     ],
 )
-def test_why_a_go_term_was_not_chosen(leukaemia_analysis, query, category, verdict):
-    found = why_not(leukaemia_analysis, query).iloc[0]
+def test_why_a_go_term_was_not_chosen(leukemia_analysis, query, category, verdict):
+    found = why_not(leukemia_analysis, query).iloc[0]
     assert (found["category"], found["verdict"]) == (category, verdict)
 
 
-def test_a_search_is_for_words_and_not_patterns(leukaemia_analysis):
-    assert why_not(leukaemia_analysis, ".* (").empty
+def test_a_noun_finds_its_adjective(leukemia_analysis):
+    assert why_not(leukemia_analysis, "apoptosis")["title"][0] == "apoptotic process"
+
+
+def test_a_search_is_for_words_and_not_patterns(leukemia_analysis):
+    assert why_not(leukemia_analysis, ".* (").empty
 
 
 def test_no_signal_is_said_first():
@@ -112,8 +116,8 @@ def test_no_signal_is_said_first():
     assert "“set 0”" in summaries.headline(analyse(study_of(GENES, raised=GENES[:10])))
 
 
-def test_the_methods_paragraph_has_the_releases_the_filters_and_the_seed(leukaemia_analysis):
-    paragraph = summaries.methods_paragraph(leukaemia_analysis)
+def test_the_methods_paragraph_has_the_releases_the_filters_and_the_seed(leukemia_analysis):
+    paragraph = summaries.methods_paragraph(leukemia_analysis)
     for fact in ("ontology 2026-01-23", "10 to 500", "above 0.5", "seed 0", "Huang and Chow"):
         assert fact in paragraph
 
@@ -135,17 +139,17 @@ def test_figures_are_valid_and_show_names_as_text(n):
         assert "<a href" not in str(go.Figure(figure.to_dict()).to_dict())
 
 
-def test_the_graph_draws_every_selected_term_below_its_root(leukaemia_analysis):
-    *_, nodes, labels = go.Figure(graph_figure(leukaemia_analysis).to_dict()).data
-    assert labels.text[0].startswith("biological_process")
-    assert sum(text.startswith("<b>") for text in labels.text) == 10
+def test_the_graph_draws_every_selected_term_below_its_root(leukemia_analysis):
+    *_, nodes = go.Figure(graph_figure(leukemia_analysis).to_dict()).data
+    assert nodes.text[0].startswith("biological_process")
+    assert sum(text.startswith("<b>") for text in nodes.text) == 10
     assert min(nodes.x[1:]) > nodes.x[0]
     assert np.diff(nodes.y).min() > 16
 
 
-def test_a_term_is_drawn_with_all_its_parents(leukaemia_analysis):
-    graph = leukaemia_analysis.graph
-    for category in leukaemia_analysis.selected.index:
-        nodes = go.Figure(hierarchy_figure(leukaemia_analysis, category).to_dict()).data[-2]
+def test_a_term_is_drawn_with_all_its_parents(leukemia_analysis):
+    graph = leukemia_analysis.graph
+    for category in leukemia_analysis.selected.index:
+        nodes = go.Figure(hierarchy_figure(leukemia_analysis, category).to_dict()).data[-1]
         drawn = {text.split("</b>")[0].removeprefix("<b>") for text in nodes.hovertext}
         assert drawn >= {"GO:0008150", category, *graph["parent"][graph["term"] == category]}

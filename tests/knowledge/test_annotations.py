@@ -90,6 +90,7 @@ def test_without_an_obo_file_the_bundled_ontology_serves():
         lambda text: text.replace("\t\t\n", "\n").encode(),  # the 15 columns of GAF 1.0
         lambda text: text.replace("\nDB", "\n\n! a comment\nDB").encode(),
         lambda text: text.replace("a gene", '5" end!').encode(),
+        lambda text: text.replace("\t", '"\t"').encode(),
         lambda text: text.replace("\t", " \t").encode(),
         lambda text: text.replace("taxon:559292", "taxon:559292|taxon:9606", 1).encode(),
     ],

@@ -166,8 +166,8 @@ def test_unknown_identifiers_are_refused_with_the_remedy():
         ("hallmark", "HALLMARK_E2F_TARGETS", "E2F targets", "MCM3"),
     ],
 )
-def test_each_bundled_collection_holds_textbook_members(leukaemia, name, category, title, gene):
-    candidates = prepare_categories(leukaemia, ANY_SIZE.changed(collection=name, uniqueness=0))
+def test_each_bundled_collection_holds_textbook_members(leukemia, name, category, title, gene):
+    candidates = prepare_categories(leukemia, ANY_SIZE.changed(collection=name, uniqueness=0))
     assert candidates.titles[category] == title
     assert gene in candidates.gene_sets[category]
     assert candidates.collection.provenance == COLLECTIONS[name].provenance

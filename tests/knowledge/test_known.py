@@ -3,7 +3,7 @@ from math import comb
 import pytest
 
 from markerscope.categories.candidates import prepare_categories
-from markerscope.categories.known import known_biology
+from markerscope.categories.known import known_biology, parse_gene_list
 from markerscope.categories.settings import CategorySettings
 from markerscope.errors import InputError
 from markerscope.knowledge.annotations import read_go_annotations
@@ -45,9 +45,9 @@ def test_two_generations_up_or_down_count_as_known():
     assert known.categories == tuple(go(n) for n in range(2, 7))
 
 
-def test_symbols_entrez_ids_and_probes_give_the_same_answer(leukaemia):
-    candidates = prepare_categories(leukaemia)
-    genes = leukaemia.genes[leukaemia.genes["symbol"].isin(candidates.gene_sets["GO:0006457"])]
+def test_symbols_entrez_ids_and_probes_give_the_same_answer(leukemia):
+    candidates = prepare_categories(leukemia)
+    genes = leukemia.genes[leukemia.genes["symbol"].isin(candidates.gene_sets["GO:0006457"])]
     answers = [
         known_biology(candidates, names)
         for names in (genes["symbol"], genes["entrez"], genes.index)
@@ -59,6 +59,19 @@ def test_symbols_entrez_ids_and_probes_give_the_same_answer(leukaemia):
 @pytest.mark.parametrize(
     ("names", "message"), [([" "], "empty"), (["CST3", "nothing"], "measures 1 of")]
 )
-def test_too_short_a_list_is_refused(leukaemia, names, message):
+def test_too_short_a_list_is_refused(leukemia, names, message):
     with pytest.raises(InputError, match=message):
-        known_biology(prepare_categories(leukaemia), names)
+        known_biology(prepare_categories(leukemia), names)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TP53, BAX;MYC",
+        "TP53\tBAX\tMYC\n",
+        '"TP53"\r\nBAX\n\nMYC TP53',
+        "TP53\tCAT\nBAX\tx y\nMYC\t1",
+    ],
+)
+def test_a_pasted_list_or_table(text):
+    assert parse_gene_list(text) == ("TP53", "BAX", "MYC")

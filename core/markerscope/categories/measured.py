@@ -129,7 +129,7 @@ def _notes(study: Study, collection: Collection, usable: Flags, kept: Flags) -> 
     left_out = {
         "match no known gene": study.expression.shape[1] - len(usable),
         flat: (~usable).sum(),
-        "repeat a gene, for which the one with the highest mean stands": (usable & ~kept).sum(),
+        "repeat a gene (the one with the highest mean is kept)": (usable & ~kept).sum(),
     }
     reasons = "; ".join(f"{count:,} that {why}" for why, count in left_out.items() if count)
     notes = []

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from markerscope.categories.analysis import CategoryAnalysis
@@ -20,9 +21,12 @@ def why_not(analysis: CategoryAnalysis, query: str) -> pd.DataFrame:
     terms = _search(analysis, query)
     filters = term_filters(terms, analysis.settings, hierarchy=analysis.graph is not None)
     tested = analysis.result.tested.set_index("category")["status"]
-    failures = pd.Series(first_failure(filters), terms.index, dtype=object)
-    verdicts = tested.reindex(terms.index).astype(object).where(lambda s: s.notna(), failures)
-    terms["verdict"] = verdicts.where(~terms["elsewhere"], "other branch").replace("", "not tested")
+    terms["verdict"] = [
+        "other branch" if pd.notna(branch) else tested.get(term, failure or "not tested")
+        for (term, branch), failure in zip(
+            terms["branch"].items(), first_failure(filters), strict=True
+        )
+    ]
     terms["reason"] = [_reason(analysis, term) for term in terms.itertuples()]
     return terms[["title", "size", "verdict", "reason"]].rename_axis("category").reset_index()
 
@@ -30,19 +34,22 @@ def why_not(analysis: CategoryAnalysis, query: str) -> pd.DataFrame:
 def _search(analysis: CategoryAnalysis, query: str) -> pd.DataFrame:
     query = " ".join(query.lower().split())
     titles, branches = _searchable(analysis)
-    text = (titles + " " + titles.index.astype(titles.dtype)).str.lower()
-    for word in query.split():
-        text = text[text.str.contains(word, regex=False)]
-    found = analysis.terms[["size", "direct"]].reindex(text.index, fill_value=0)
-    found["title"] = titles[text.index].astype(object)
-    found["branch"] = branches.reindex(text.index, fill_value="").astype(object)
-    found["elsewhere"] = found["branch"] != ""
-    # The very term that was asked for, then those that were tested, then the largest.
-    tested = pd.Index(analysis.result.tested["category"])
-    found["inexact"] = (found["title"].str.lower() != query) & (found.index.str.lower() != query)
-    found["place"] = tested.get_indexer(found.index) % (len(tested) + 1)
-    order = {"inexact": True, "place": True, "size": False}
-    return found.sort_values(list(order), ascending=list(order.values())).head(MOST_FOUND).copy()
+    for stem in map(_stem, query.split()):
+        options = {"pat": stem, "case": False, "regex": False}
+        ids = titles.index.astype(titles.dtype)
+        titles = titles[titles.str.contains(**options) | ids.str.contains(**options)]
+    # The very term that was asked for, then those that were tested, then the shortest titles.
+    exact = (titles.str.lower() == query) | (titles.index.str.lower() == query)
+    tested = titles.index.isin(analysis.result.tested["category"])
+    order = np.lexsort((titles.str.len().to_numpy(int), ~tested, ~exact.to_numpy(bool)))
+    titles = titles.iloc[order[:MOST_FOUND]].astype(object)
+    found = analysis.terms[["size", "direct"]].reindex(titles.index, fill_value=0)
+    return found.assign(title=titles, branch=branches.reindex(titles.index).astype(object))
+
+
+def _stem(word: str) -> str:
+    """So that `apoptosis` finds GO's `apoptotic process`."""
+    return word[:-3] if len(word) > 8 and word.isalpha() else word
 
 
 def _searchable(analysis: CategoryAnalysis) -> tuple[pd.Series, pd.Series]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from markerscope.categories.analysis import CategoryAnalysis
 from markerscope.categories.methods import METHODS
-from markerscope.figures.category_rows import LINE, label_trace, pixel_rows, stack
+from markerscope.figures.category_rows import LINE, clickable, label_trace, pixel_rows, stack
 from markerscope.figures.ontology import graph_figure
 from markerscope.figures.style import (
     ACCENT,
@@ -27,15 +27,14 @@ from markerscope.figures.style import (
 from markerscope.figures.trees import branches
 from markerscope.records import Floats
 
-_BAR = 12  # pixels
-_STEADY = {"unselected": {"marker": {"opacity": 1}}}  # a click must not dim the other bars
+_BAR = 14  # pixels
 
 
 def ranking_figure(analysis: CategoryAnalysis, chosen: str | None = None) -> Figure:
-    """Each category's relevance, and what it adds. A point's index is its place in the order."""
+    """Each category's relevance, and what it adds."""
     table = analysis.table
     unit = METHODS[analysis.result.method].unit
-    labels = [plain(f"{i}. {title}", 50, 4) for i, title in enumerate(table["title"], start=1)]
+    labels = [plain(f"{i}. {title}", 52, 4) for i, title in enumerate(table["title"], start=1)]
     hover = [
         f"{label}<br>Relevance {row.relevance:.2f}, adds {row.gain:.2f}<br>{row.size:,} genes"
         for label, row in zip(labels, table.itertuples(), strict=True)
@@ -67,6 +66,7 @@ def _labelled_bars(
     middles, bottoms = stack(labels, gap=_BAR + 12)
     values = np.concatenate([[0], *(lengths for _, lengths, _ in bars)])
     left, right = float(values.min()), float(values.max()) * 1.02 or 1.0
+    places = clickable(range(1, len(labels) + 1))
     traces: list[Trace] = [
         {
             "type": "bar",
@@ -74,21 +74,21 @@ def _labelled_bars(
             "name": name,
             "x": lengths.tolist(),
             "y": (bottoms + _BAR / 2 + 1).tolist(),
-            "width": _BAR,
+            "width": _BAR - 6 * layer,  # the bar behind shows even when it is the shorter
             "marker": {"color": colour},
             "hovertext": hover,
             "hoverinfo": "text",
             "showlegend": False,
-            **_STEADY,
+            **places,
         }
-        for name, lengths, colour in bars
+        for layer, (name, lengths, colour) in enumerate(bars)
     ]
-    traces.append(label_trace(labels, [left] * len(labels), middles))
+    traces.append(label_trace(labels, [left] * len(labels), middles) | places)
     if len(bars) > 1:
         traces += [
             _legend_entry(name, c) for (name, *_), c in zip(bars, (FAINT, ACCENT), strict=True)
         ]
-    frame = pixel_rows(bottoms[-1] + _BAR + 8, top=44 if len(bars) > 1 else 8, bottom=48)
+    frame = pixel_rows(bottoms[-1] + _BAR + 8, top=44 if len(bars) > 1 else 8, bottom=52)
     xaxis = xaxis | {"range": [left, right], "showgrid": False, "ticks": "outside"}
     return figure(traces, barmode="overlay", xaxis=xaxis, **frame)
 
@@ -179,7 +179,11 @@ def similarity_figure(analysis: CategoryAnalysis) -> Figure:
     return figure(
         [heatmap, tree],
         xaxis=named_axis(numbers, domain=[0, 0.8], tickfont={"size": 10}),
-        xaxis2={"domain": [0.81, 1], "visible": False},
+        xaxis2={
+            "domain": [0.81, 0.99],
+            "visible": False,
+            "range": [0, 1.05 * max(0.1, 1 - cells.min())],
+        },
         yaxis=named_axis(labels, range=[len(order) - 0.5, -0.5]),
         showlegend=False,
         height=100 + row * len(order),

@@ -21,7 +21,8 @@ def accuracy_figure(comparison: CategoryComparison) -> Figure:
 def hits_figure(comparison: CategoryComparison) -> Figure:
     """The known categories among each method's first so many. It needs known genes."""
     hits, known = comparison.hits, comparison.known
-    assert hits is not None and known is not None
+    assert hits is not None
+    assert known is not None
     last = int(hits["rank"].max())
     chance = _chance([1, last], [known.chance, known.chance * last])
     yaxis = axis("Known categories", rangemode="tozero", dtick=_step(int(hits["hits"].max())))

@@ -8,8 +8,8 @@ import numpy as np
 from markerscope.figures.style import Trace
 from markerscope.records import Floats
 
-FONT_SIZE = 12
-LINE = 16  # pixels; plotly sets lines 1.3 times the font size apart
+FONT_SIZE = 13
+LINE = 17  # pixels; plotly sets lines 1.3 times the font size apart
 
 
 def stack(labels: Sequence[str], gap: float) -> tuple[Floats, Floats]:
@@ -17,6 +17,11 @@ def stack(labels: Sequence[str], gap: float) -> tuple[Floats, Floats]:
     heights = np.array([LINE * (label.count("<br>") + 1.0) for label in labels])
     bottoms = np.cumsum(heights + gap) - gap + 4
     return bottoms - heights / 2, bottoms
+
+
+def clickable(places: Sequence[int]) -> Trace:
+    """A clicked point reports its category's place, from 1, and dims no other point."""
+    return {"customdata": list(places), "unselected": {"marker": {"opacity": 1}}}
 
 
 def label_trace(labels: Sequence[str], x: Sequence[float], y: Floats) -> Trace:

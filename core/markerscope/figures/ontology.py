@@ -7,12 +7,13 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from markerscope.categories.analysis import CategoryAnalysis
-from markerscope.figures.category_rows import label_trace, pixel_rows, stack
+from markerscope.figures.category_rows import clickable, label_trace, pixel_rows, stack
 from markerscope.figures.style import ACCENT, HIGHLIGHT, MUTED, Figure, Trace, figure, plain
 
-_INDENT = 13  # pixels
-_WIDTH = 340  # what a phone has
-_CHARACTER = 6.2
+# In pixels on a phone. On a wider screen the indents stretch and the labels only gain room.
+_WIDTH = 335
+_INDENT = 13
+_CHARACTER = 6.6
 _RELATIONS = {"is_a": "is a", "part_of": "is part of"}
 
 
@@ -47,14 +48,14 @@ class Lineage:
             yield term
 
 
-def graph_figure(analysis: CategoryAnalysis) -> Figure:
+def graph_figure(analysis: CategoryAnalysis, chosen: str | None = None) -> Figure:
     """The selected terms, with the closest ancestor that each shares with another."""
     lineage, selected = Lineage.of(analysis), set(analysis.selected.index)
     shown = selected | {term for term, parents in lineage.parents.items() if not parents}
     for term in selected:
         of_others = set().union(*(lineage.ancestors[o] | {o} for o in selected - {term}))
         shown.update(lineage.nearest(lineage.ancestors[term] & of_others)[:1])
-    return _outline(analysis, lineage, shown)
+    return _outline(analysis, lineage, shown, chosen)
 
 
 def hierarchy_figure(analysis: CategoryAnalysis, category: str) -> Figure:
@@ -66,7 +67,7 @@ def hierarchy_figure(analysis: CategoryAnalysis, category: str) -> Figure:
 
 
 def _outline(
-    analysis: CategoryAnalysis, lineage: Lineage, shown: set[str], chosen: str | None = None
+    analysis: CategoryAnalysis, lineage: Lineage, shown: set[str], chosen: str | None
 ) -> Figure:
     above = {term: lineage.nearest(lineage.ancestors[term] & shown) for term in shown}
     depths = dict(_rows(above, lineage, None, 0))
@@ -77,21 +78,17 @@ def _outline(
     middles, bottoms = stack(labels, gap=10)
     at = {term: (x[term], y) for term, y in zip(depths, middles.tolist(), strict=True)}
     colours = [HIGHLIGHT if t == chosen else ACCENT if t in places else MUTED for t in depths]
-    nodes = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": list(x.values()),
-        "y": middles.tolist(),
-        "marker": {"color": colours, "size": [11 if term in places else 7 for term in depths]},
+    sizes = [11 if term in places else 7 for term in depths]
+    nodes = label_trace(labels, list(x.values()), middles) | {
+        "mode": "markers+text",
+        "marker": {"color": colours, "size": sizes, "opacity": 1, "line": {"width": 0}},
         "hovertext": [_hover(analysis, lineage, term) for term in depths],
         "hoverinfo": "text",
+        **clickable([places.get(term, 0) for term in depths]),
     }
-    text = label_trace(labels, [left + 9 for left in x.values()], middles)
-    # Tied to the y axis, x counts pixels too, whatever the figure's width.
-    xaxis = {"range": [0, 1], "visible": False, "scaleanchor": "y", "constraintoward": "left"}
     return figure(
-        [*_edges(above, lineage, at), nodes, text],
-        xaxis=xaxis,
+        [*_edges(above, lineage, at), nodes],
+        xaxis={"range": [0, _WIDTH], "visible": False},
         showlegend=False,
         **pixel_rows(bottoms[-1] + 6, top=8, bottom=8),
     )
@@ -142,7 +139,7 @@ def _arc(start: tuple[float, float], end: tuple[float, float]) -> list[tuple[flo
 def _label(analysis: CategoryAnalysis, term: str, place: int | None, left: float) -> str:
     title, size = analysis.terms.loc[term, ["title", "size"]]
     text = f"{place}. {title}" if place else title
-    label = plain(f"{text} ({size:,})", int((_WIDTH - left) / _CHARACTER), 6)
+    label = plain(f"{text}\N{NO-BREAK SPACE}({size:,})", int((_WIDTH - left) / _CHARACTER), 6)
     return f"<b>{label}</b>" if place else label
 
 

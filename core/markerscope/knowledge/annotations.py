@@ -1,6 +1,5 @@
 """GO annotations for any organism, from a GAF file or NCBI's gene2go."""
 
-import csv
 import io
 import re
 from typing import NamedTuple
@@ -70,6 +69,7 @@ def _read_ontology(obo: Source) -> Ontology:
 
 def _read_rows(text: str, name: str) -> tuple[pd.DataFrame, _Layout]:
     limits.CELLS.check(text.count("\t"), f"'{name}'")
+    text = text.replace('"', "")  # R quotes every cell; neither format gives quotes a meaning
     # A heading, however it is written, ends at the first line that has a GO ID in a cell.
     first = re.search(rf"(?m)^(?![!#]).*?\t *{_GO_ID} *\t", text)
     layout = first and {5: _GAF, 3: _GENE2GO}.get(first[0].count("\t"))
@@ -85,7 +85,6 @@ def _read_rows(text: str, name: str) -> tuple[pd.DataFrame, _Layout]:
             header=None,
             usecols=list(layout.columns),
             dtype="category",
-            quoting=csv.QUOTE_NONE,
             na_filter=False,
         ).rename(columns=layout.columns)
     except ValueError:

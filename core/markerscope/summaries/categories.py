@@ -12,31 +12,30 @@ from markerscope.knowledge.registry import COLLECTIONS
 
 _COLUMNS = {
     "title": "Category",
-    "category": "ID",
+    "direction": "Direction",
+    "best_gene": "Best gene",
+    "association_q_value": "q (class-related)",
+    "q_value": "q (stands out)",
+    "stability": "Stability",
     "size": "Genes",
     "relevance": "Relevance",
     "gain": "Adds",
-    "q_value": "q (stands out)",
-    "association_q_value": "q (class-related)",
-    "stability": "Stability",
-    "direction": "Direction",
-    "best_gene": "Best gene",
     "single_gene": "One gene carries it",
-    "p_value": "p (stands out)",
     "association_p_value": "p (class-related)",
+    "p_value": "p (stands out)",
+    "category": "ID",
 }
 
 
 def headline(analysis: CategoryAnalysis) -> str:
-    """What the list means. That there is no signal, or none was tested, comes first."""
-    result, count = analysis.result, len(analysis.selected)
-    lead = f"“{analysis.selected['title'].iloc[0]}”"
-    among = f"{len(result.tested):,} categories ({analysis.provenance.label})"
+    """What the list means. That there is no signal, or that none was sought, comes first."""
+    result, others = analysis.result, len(analysis.selected) - 1
+    among = f"{len(result.tested):,} categories tested ({analysis.provenance.label})"
     if result.has_signal is False:
-        return f"{result.signal_sentence} Do not interpret this ranking of {among}."
-    found = f"Of {among}, {lead} says most about the classes."
-    if count > 1:
-        found += f" The next {count - 1} were each chosen for what they add to those before."
+        return f"{result.signal_sentence} Do not interpret this ranking of the {among}."
+    lead = analysis.selected["title"].iloc[0]
+    rest = f", and the next {others} add most to it" if others > 1 else ""
+    found = f"Of the {among}, “{lead}” says most about the classes{rest}."
     if result.has_signal is None:
         return f"{result.signal_sentence} {found}"
     return f"{found} {result.signal_sentence} {_evidence(analysis)}"
@@ -44,11 +43,16 @@ def headline(analysis: CategoryAnalysis) -> str:
 
 def _evidence(analysis: CategoryAnalysis) -> str:
     table = analysis.result.table
+
+    def how_many(count: int, singular: str, plural: str) -> str:
+        number = {len(table): "all" if count > 1 else "1", 0: "none"}.get(count, str(count))
+        return f"{number} {plural if count > 1 else singular}"
+
     related, standing = ((table[q] < LEVEL).sum() for q in ("association_q_value", "q_value"))
     return (
-        f"Of those selected, {related} of {len(table)} are related to the class and {standing} "
-        f"of {len(table)} stand out from the other genes at q < {LEVEL}"
-        + ("." if standing else ", so treat them as leads.")
+        f"Of those selected, {how_many(related, 'is', 'are')} related to the class and "
+        f"{how_many(standing, 'stands', 'stand')} out from the other genes (q < {LEVEL})"
+        f"{'' if standing else ', so treat them as leads'}."
     )
 
 
@@ -109,12 +113,10 @@ def tested_table(analysis: CategoryAnalysis) -> pd.DataFrame:
     """Every category that passed the filters, the most relevant first."""
     tested, titles = analysis.result.tested, analysis.terms["title"]
     table = tested.assign(title=tested["category"].map(titles))
-    return (
-        table[[column for column in _COLUMNS if column in table]]
-        .rename(columns=_COLUMNS)
-        .assign(Outcome=tested["status"])
-        .assign(**{"Covered by": tested["covered_by"].map(analysis.selected["title"]).fillna("")})
-    )
+    table = table[[column for column in _COLUMNS if column in table]].rename(columns=_COLUMNS)
+    table.insert(1, "Outcome", tested["status"])
+    table["Covered by"] = tested["covered_by"].map(analysis.selected["title"]).fillna("")
+    return table
 
 
 def redundant_table(analysis: CategoryAnalysis, category: str) -> pd.DataFrame:
@@ -131,10 +133,10 @@ def member_table(analysis: CategoryAnalysis, category: str | None = None) -> pd.
     table = pd.DataFrame(
         {
             "Gene": members["gene"],
-            "Name": members["gene"].map(analysis.genes["name"]),
-            "Information (nats)": members["score"],
             "Highest in": members["higher_in"],
             "Driver": members["driver"],
+            "Information (nats)": members["score"],
+            "Name": members["gene"].map(analysis.genes["name"]),
             "Measured by": members["gene"].map(analysis.genes["column"]),
         }
     )

@@ -109,6 +109,6 @@ def _show_known_biology(comparison: CategoryComparison) -> None:
         chart(hits_figure(comparison), "Known categories by rank")
         section(
             "Categories enriched in the known genes",
-            "Five or more known genes, and a hypergeometric q below 0.05 by Benjamini and Yekutieli.",
+            "Five or more known genes, and a hypergeometric q below 0.05 (Benjamini-Yekutieli).",
         )
         table(summary.enriched_table(comparison.known), "Known categories", column_config=_P_VALUES)

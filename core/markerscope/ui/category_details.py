@@ -11,7 +11,7 @@ from markerscope.export.tables import table_csv
 from markerscope.figures.categories import profile_figure, scores_figure
 from markerscope.figures.ontology import hierarchy_figure
 from markerscope.summaries.categories import member_table, redundant_table, score_table
-from markerscope.ui.elements import chart, download, literal, table, tabs
+from markerscope.ui.elements import chart, download, literal, share_column, table, tabs
 from markerscope.ui.visit import current_visit
 
 NUMBER_FORMATS: dict[str, Any] = {
@@ -21,7 +21,7 @@ NUMBER_FORMATS: dict[str, Any] = {
         for kind in "pq"
         for question in ("stands out", "class-related")
     },
-    "Stability": st.column_config.NumberColumn(format="percent", step=0.01),
+    "Stability": share_column(),
     "Information (nats)": st.column_config.NumberColumn(format="%.3f"),
 }
 _DRIVERS_NAMED = 8
@@ -36,7 +36,7 @@ def show_card(analysis: CategoryAnalysis, category: str) -> None:
     facts = [f"{row['size']:,} measured genes", literal(direction)]
     if link := analysis.link(category):
         facts.append(f"[{literal(term['accession'])} on {link.site}]({link.url})")
-    st.caption(" · ".join(facts))
+    st.markdown(" · ".join(facts))
     if term["definition"]:
         st.markdown(literal(term["definition"]))
     _show_evidence(row)
@@ -104,10 +104,7 @@ def show_details(analysis: CategoryAnalysis, category: str) -> None:
 
 def _show_genes(analysis: CategoryAnalysis, category: str) -> None:
     st.caption("The most informative first. Drivers hold most of its lead over the average gene.")
-    genes = member_table(analysis, category)
-    table(
-        genes, "Member genes", column_config=NUMBER_FORMATS, height=min(283, 38 + 35 * len(genes))
-    )
+    table(member_table(analysis, category), "Member genes", column_config=NUMBER_FORMATS)
 
 
 def _show_samples(analysis: CategoryAnalysis, category: str) -> None:

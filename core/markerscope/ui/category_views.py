@@ -1,5 +1,6 @@
 """The views of a category analysis. Moving between them reruns nothing else on the page."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -9,6 +10,7 @@ from markerscope.categories.why_not import MOST_FOUND, why_not
 from markerscope.export.tables import table_csv
 from markerscope.figures.categories import funnel_figure, ranking_figure, similarity_figure
 from markerscope.figures.ontology import graph_figure
+from markerscope.figures.style import Figure
 from markerscope.summaries import categories as summary
 from markerscope.ui.category_details import NUMBER_FORMATS, show_card, show_details
 from markerscope.ui.elements import chart, download, literal, section, table, tabs
@@ -25,7 +27,7 @@ def show_views(analysis: CategoryAnalysis) -> None:
         "Similarity": _show_similarity,
         "GO graph": _show_graph,
         "Why not…?": _show_search,
-        "Filters and sources": _show_sources,
+        "What was tested": _show_sources,
     }
     if analysis.graph is None:
         del views["GO graph"]
@@ -33,28 +35,43 @@ def show_views(analysis: CategoryAnalysis) -> None:
 
 
 def _show_ranking(analysis: CategoryAnalysis) -> None:
+    _show_with_chosen(analysis, ranking_figure, "Category ranking")
+
+
+def _show_graph(analysis: CategoryAnalysis) -> None:
+    st.caption(
+        "The selected terms, under the closest ancestors that they share, with their measured "
+        "genes. A dotted line passes over terms not shown, and a curve joins a second parent."
+    )
+    _show_with_chosen(analysis, graph_figure, "Selected terms in the GO graph")
+
+
+def _show_with_chosen(
+    analysis: CategoryAnalysis, draw: Callable[[CategoryAnalysis, str], Figure], title: str
+) -> None:
+    """A figure of all the selected categories, in which a click chooses the one to describe."""
     titles = analysis.selected["title"]
-    if st.session_state.get(_CHOSEN) not in titles.index:
+    names = {key: f"{place}. {name}" for place, (key, name) in enumerate(titles.items(), start=1)}
+    if st.session_state.get(_CHOSEN) not in names:
         st.session_state[_CHOSEN] = titles.index[0]
 
     def choose(point: Any) -> None:
-        st.session_state[_CHOSEN] = titles.index[point["point_index"]]
+        if place := point.get("customdata"):
+            st.session_state[_CHOSEN] = titles.index[place - 1]
 
-    ranking, details = st.columns([2, 3], gap="medium")
-    with ranking:
-        chart(ranking_figure(analysis, st.session_state[_CHOSEN]), "Category ranking", choose)
-    with details, st.container(border=True):
-        category = st.selectbox(
-            "Click a bar, or choose a category",
-            list(titles.index),
-            format_func=lambda category: (
-                f"{titles.index.get_loc(category) + 1}. {titles[category]}"
-            ),
-            key=_CHOSEN,
-            persist_state="session",
-        )
-        show_card(analysis, category)
-        show_details(analysis, category)
+    with st.grid(2, min_column_width=350, gap="medium"):
+        chart(draw(analysis, st.session_state[_CHOSEN]), title, choose)
+        with st.container(border=True):
+            category = st.selectbox(
+                "Click a category, or choose it here",
+                list(names),
+                format_func=names.__getitem__,
+                key=_CHOSEN,
+                persist_state="session",
+            )
+            show_card(analysis, category)
+    section(f"Inside “{literal(titles[category])}”")
+    show_details(analysis, category)
 
 
 def _show_tables(analysis: CategoryAnalysis) -> None:
@@ -77,18 +94,10 @@ def _show_similarity(analysis: CategoryAnalysis) -> None:
         chart(similarity_figure(analysis), "Similarity of the categories")
 
 
-def _show_graph(analysis: CategoryAnalysis) -> None:
-    st.caption(
-        "The selected terms in bold, under the closest ancestors that they share, with their "
-        "measured genes. A dotted line passes over terms not shown; a curve joins a second parent."
-    )
-    chart(graph_figure(analysis), "Selected terms in the GO graph")
-
-
 def _show_search(analysis: CategoryAnalysis) -> None:
     query = st.text_input(
         "Which category did you expect?",
-        placeholder="A few words or an ID, such as apoptotic process",
+        placeholder="A few words or an ID, such as apoptosis",
         key="category-query",
         persist_state="session",
         icon=":material/search:",
@@ -112,8 +121,8 @@ def _show_search(analysis: CategoryAnalysis) -> None:
 
 
 def _show_sources(analysis: CategoryAnalysis) -> None:
-    filters, sources = st.columns([2, 3], gap="large")
-    with filters:
+    grid = st.grid(2, min_column_width=350, gap="medium")
+    with grid.container():
         section("Terms left by each filter")
         chart(funnel_figure(analysis), "Terms left by each filter")
         download(
@@ -122,6 +131,6 @@ def _show_sources(analysis: CategoryAnalysis) -> None:
             "category-filters.csv",
             type="tertiary",
         )
-    with sources:
-        section("What was done")
+    with grid.container():
+        section("In a paragraph")
         st.markdown(literal(summary.methods_paragraph(analysis)))

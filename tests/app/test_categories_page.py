@@ -1,0 +1,146 @@
+import io
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import markerscope as ms
+from tests.app.driving import serve
+from tests.knowledge.kegg_server import kegg_server
+from tests.knowledge.made_up import gaf, gaf_row, gmt, go, is_a, obo, term
+
+PAGE = "categories?study=golub_train"
+SETTINGS = "Filters, statistics and your own gene sets"
+HOSTILE = "**bold** <img src=x> [a](https://example.org) :smile:"
+
+# Pairs of labels that touch, and labels that leave their chart.
+COLLISIONS = """chart => {
+    const frame = chart.getBoundingClientRect()
+    const labels = [...chart.querySelectorAll('.textpoint text, .ytick text')]
+    const boxes = labels.map(label => [label.textContent, label.getBoundingClientRect()])
+    return boxes.filter(([, a], i) => a.left < frame.left - 1 || a.right > frame.right + 1
+        || boxes.slice(0, i).some(([, b]) => a.top < b.bottom - 2 && b.top < a.bottom - 2)
+    ).map(([text]) => text)
+}"""
+
+
+@pytest.fixture(scope="module")
+def study():
+    return ms.load_example("golub_train")
+
+
+@pytest.fixture(scope="module")
+def expected(study):
+    return ms.analyse_categories(study)
+
+
+def saved(folder, upload):
+    path = folder / upload.name
+    path.write_bytes(upload.data)
+    return path
+
+
+def downloaded(visitor, title):
+    return pd.read_csv(io.BytesIO(visitor.download(f"{title} (CSV)")))
+
+
+def chart(visitor, title):
+    return visitor.main.locator(f".st-key-chart-{title} .js-plotly-plot")
+
+
+def test_a_click_on_a_bar_opens_that_category_in_every_view(visit, expected):
+    visitor = visit(PAGE).sees(expected.table["title"][0]).sees("ontology 2026-01-23")
+    third = expected.table.iloc[2]
+    bar = chart(visitor, "category-ranking").locator(".bars").last.locator(".point").nth(2)
+    bar.click(force=True)
+    visitor.sees(f"Inside “{third['title']}”").sees(f"Best gene: {third['best_gene']}")
+    link = visitor.main.get_by_role("link", name="on AmiGO")
+    expect(link).to_have_attribute("href", expected.link(third["category"]).url)
+    genes = downloaded(visitor, "Member genes")["Gene"]
+    assert genes.tolist() == expected.gene_sets()[third["category"]]
+
+    visitor.click("Samples")
+    expect(chart(visitor, "category-scores-by-class").locator(".points .point")).to_have_count(38)
+    visitor.click("Place in GO")
+    expect(chart(visitor, "place-in-the-go-hierarchy")).to_contain_text("biological_process")
+    visitor.click("Profile")
+    expect(chart(visitor, "profile-in-gene-space")).to_contain_text("The classes")
+    visitor.click("Made redundant").click("GO graph").sees(f"Inside “{third['title']}”")
+    visitor.switch_to("Markers").switch_to("Categories").sees(f"Inside “{third['title']}”")
+    visitor.sees("Panel markers in it")
+
+
+def test_tables_filters_and_the_search(visit, expected):
+    visitor = visit(PAGE).click("Tables")
+    selected = downloaded(visitor, "Selected categories")
+    assert selected["ID"].tolist() == list(expected.selected.index)
+    visitor.click("Why not…?").enter("Which category did you expect?", "cell death")
+    visitor.sees("not representative").sees("annotated to the term itself")
+    visitor.click(SETTINGS).enter("Uniqueness", 0).sees("by relevance")
+    visitor.click("What was tested").pick("Gene sets", "Hallmark")
+    assert downloaded(visitor, "Category filters")["Terms left"][0] == 50
+    expect(visitor.main.get_by_text("GO graph", exact=True)).to_have_count(0)
+
+
+def test_long_names_neither_clip_nor_overlap_on_a_phone(visit):
+    visitor = visit(f"{PAGE}&categories.n=25", width=375, height=800)
+    for view, title in [
+        ("Ranking", "category-ranking"),
+        ("Place in GO", "place-in-the-go-hierarchy"),
+        ("GO graph", "selected-terms-in-the-go-graph"),
+        ("Similarity", "similarity-of-the-categories"),
+    ]:
+        drawn = chart(visitor.click(view), title)
+        expect(drawn).to_contain_text("1. ")
+        assert drawn.evaluate(COLLISIONS) == []
+
+
+def test_an_uploaded_gmt_replaces_the_bundled_sets_and_stays_text(visit, expected, tmp_path):
+    first, second, *_ = expected.gene_sets().values()
+    visitor = visit(PAGE).click(SETTINGS)
+    visitor.upload("Gene sets (GMT)", saved(tmp_path, ms.Upload("bad.gmt", b"a,b,c")))
+    visitor.sees("holds no gene sets").sees(expected.table["title"][0])
+    visitor.upload("Gene sets (GMT)", saved(tmp_path, gmt({HOSTILE: first, "other": second})))
+    visitor.sees("Using your gene sets in sets.gmt").sees("**bold** <img src=x> [a](https")
+    expect(visitor.main.locator("img, a[href*='example.org']")).to_have_count(0)
+    visitor.switch_to("Overview").switch_to("Categories").sees("2 categories tested (sets.gmt)")
+    visitor.click("Back to the bundled gene sets").sees(expected.table["title"][0])
+
+
+def test_uploaded_annotations_bring_their_own_ontology(visit, expected, tmp_path):
+    genes = next(iter(expected.gene_sets().values()))
+    rows = [gaf_row(gene, 20, taxon=9606) for gene in genes] + [gaf_row("A", 1, qualifier="NOT")]
+    ontology = obo(term(1, "my root"), term(2, "my process", is_a(1), f"alt_id: {go(20)}"))
+    visitor = visit(PAGE).click(SETTINGS)
+    visitor.upload("GO annotations", saved(tmp_path, gaf(*rows)))
+    visitor.upload("Their ontology", saved(tmp_path, ontology)).click("Use these annotations")
+    visitor.sees("Inside “my process”").sees("1 that say NOT").click("GO graph").sees("my root")
+
+
+def test_unknown_identifiers_get_the_remedy(visit):
+    visit("categories?study=alon").sees("Add a probe map")
+
+
+def test_kegg_is_fetched_only_after_its_terms_are_accepted(new_visitor, study, tmp_path):
+    entrez = study.genes["entrez"][study.genes["entrez"] != ""].unique()
+    with kegg_server({"hsa04210": ("Apoptosis", entrez[:30])}) as kegg:
+        environment = {"MARKERSCOPE_KEGG_URL": kegg.url, "XDG_CACHE_HOME": str(tmp_path)}
+        with serve(MARKERSCOPE_KEGG="1", no_proxy="127.0.0.1", **environment) as server:
+            visitor = new_visitor(server, f"{PAGE}&categories.collection=kegg").sees("academic use")
+            assert kegg.requests == []
+            visitor.click("Accept the terms and fetch KEGG").sees("hsa04210 on KEGG")
+
+
+def test_the_comparison_with_known_genes(visit, expected):
+    known = expected.gene_sets()[expected.selected.index[0]]
+    visitor = visit("compare?study=golub_train&category_comparison.n=3").click("Category methods")
+    visitor.enter("Known genes of the disease (optional)", "\n".join([*known, "NOSUCHGENE"]))
+    visitor.click("Compare the category methods").sees("balanced accuracy")
+    methods = downloaded(visitor, "Category methods").set_index("Method")
+    assert {"Conditional", "Profile", "SAFE", "GSEA", "Average-based"} < set(methods.index)
+    assert methods["Known"]["Conditional"] >= 1
+    expect(chart(visitor, "accuracy-by-number-of-categories")).to_contain_text("Chance")
+    ours = downloaded(visitor.click("Ranked lists"), "List of one method")
+    assert ours["ID"].tolist()[:10] == list(expected.selected.index)
+    visitor.click("Known biology").sees("'NOSUCHGENE'")
+    expect(chart(visitor, "known-categories-by-rank")).to_contain_text("GSEA")

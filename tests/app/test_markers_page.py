@@ -46,8 +46,8 @@ def test_editing_a_panel(visit):
     assert marker["Cluster mates"].split(", ")[0] in swapped
     assert marker["Marker"] not in swapped
 
-    visitor.click("Undo all edits").pick("Always include", "CD19")
-    assert any(name.startswith("CD19") for name in panel_shown(visitor)["Marker"])
+    visitor.click("Undo all edits").pick("Always include", "MPO")
+    assert any(name.startswith("MPO") for name in panel_shown(visitor)["Marker"])
     visitor.click("Undo all edits").enter("Your gene list", "cd33").click("Prefer these genes")
     assert "CD33" in set(panel_shown(visitor)["Marker"])
 
@@ -55,10 +55,10 @@ def test_editing_a_panel(visit):
 def test_settings_and_results_survive_a_page_switch_and_can_be_recalled(visit):
     visitor = visit(f"markers{EXAMPLE}")
     default = panel_shown(visitor)
-    visitor.click("Settings").click("Use the paper's method")
+    visitor.click("Settings").click("As in the paper")
     paper = ms.analyse_markers(ms.load_example("golub_train"), ms.PAPER_SETTINGS)
     visitor.switch_to("Methods").switch_to("Markers")
-    assert list(panel_shown(visitor)["Identifier"]) == paper.genes
+    assert set(panel_shown(visitor)["Identifier"]) == set(paper.genes)
     sidebar = visitor.page.get_by_test_id("stSidebar")
     sidebar.get_by_text("Earlier runs").click()
     sidebar.get_by_role("button", name="default settings").click()

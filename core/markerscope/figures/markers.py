@@ -48,7 +48,7 @@ def dendrogram(result: MarkerResult, cut: int | None = None) -> Figure:
         [*_branch_traces(result, cut, colours.tolist()), leaves],
         shapes=[sweep_line | {"line": {"color": style.HIGHLIGHT, "dash": "dash", "width": 2}}],
         xaxis=axis(
-            f"Distance, {DISTANCES[result.settings.distance].label}",
+            _height_title(result),
             range=[-0.03 * top, 1.02 * top],
             side="top",
         ),
@@ -63,6 +63,12 @@ def dendrogram(result: MarkerResult, cut: int | None = None) -> Figure:
         showlegend=False,
         height=max(260, 80 + _GENE_ROW * len(order)),
     )
+
+
+def _height_title(result: MarkerResult) -> str:
+    if result.settings.method == "refined":
+        return "Evidence that a gene adds"
+    return f"Distance, {DISTANCES[result.settings.distance].label}"
 
 
 def _branch_traces(result: MarkerResult, cut: int, colours: list[str]) -> list[Trace]:
@@ -94,13 +100,12 @@ def _gene_notes(genes: pd.DataFrame, ranks: Ints) -> list[str]:
 
 
 def sweep(result: MarkerResult, cut: int | None = None) -> Figure:
-    """Score against panel size. Each point's `customdata` is its cut."""
+    """Score against panel size. The first trace has a point for each cut, in order."""
     cuts, shown = result.cuts, cut or result.chosen_cut
     scores = {
         "mode": "lines+markers",
         "x": cuts["size"].tolist(),
         "y": cuts["loocv_accuracy"].tolist(),
-        "customdata": cuts.index.tolist(),
         "line": {"color": style.ACCENT, "width": 1.5},
         "marker": {"color": style.ACCENT, "size": 7},
         "unselected": {"marker": {"opacity": 1}},
@@ -112,12 +117,23 @@ def sweep(result: MarkerResult, cut: int | None = None) -> Figure:
         [] if shown == result.chosen_cut else [_sweep_point(result, shown, "Shown", "circle-open")]
     )
     return figure(
-        [scores, chosen, *viewed],
+        [scores, *_loss(result), chosen, *viewed],
+        yaxis2={"overlaying": "y", "visible": False},
         xaxis=axis("Genes in the panel", showgrid=False),
         yaxis=axis(f"{sweep_name(result).capitalize()} accuracy", tickformat=".1~%"),
         showlegend=True,
         height=290,
     )
+
+
+def _loss(result: MarkerResult) -> list[Trace]:
+    """What chose the cut, where that was not the accuracy itself."""
+    if result.settings.method == "paper":
+        return []
+    allowed = result.cuts[result.cuts["allowed"]]
+    line = {"color": style.MUTED, "dash": "dot", "width": 1.5}
+    trace = {"mode": "lines", "name": "Loss (lowest wins)", "line": line, "hoverinfo": "skip"}
+    return [trace | {"x": allowed["size"].tolist(), "y": allowed["loss"].tolist(), "yaxis": "y2"}]
 
 
 def _sweep_point(result: MarkerResult, cut: int, name: str, symbol: str) -> Trace:

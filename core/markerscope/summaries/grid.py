@@ -43,7 +43,8 @@ def headline(result: GridResult) -> str:
     low, high = result.winner_interval
     honest = (
         f"Picking a winner that way gives {result.winner_nested_score:.0%} balanced accuracy on "
-        f"unseen samples (95% interval {low:.0%} to {high:.0%}; guessing gives {result.chance:.0%})."
+        f"unseen samples (95% interval {low:.0%} to {high:.0%}), where guessing gives "
+        f"{result.chance:.0%}."
     )
     sentences = [
         f"By the paper's score the winner is {winner['Method']} with {winner['Ranker']}, the top "

@@ -13,6 +13,15 @@ from markerscope.markers.result import MarkerResult
 if TYPE_CHECKING:
     from markerscope.categories.analysis import CategoryAnalysis
 
+_METHOD_WORDS = {
+    "paper": ("HykGene", "average linkage", "The smallest panel with the best accuracy"),
+    "refined": (
+        "Markerscope's refinement of HykGene",
+        "joining each gene to its nearest better-ranked gene",
+        "The cut with the least class-balanced hinge loss, penalised for size,",
+    ),
+}
+
 
 def gene_labels(genes: pd.DataFrame) -> pd.Series:
     """The symbol where known, with the identifier beside it where two probes share a symbol."""
@@ -68,17 +77,14 @@ def _further_evidence(result: MarkerResult) -> list[str]:
 
 def methods_paragraph(result: MarkerResult) -> str:
     settings = result.settings
-    choice = {
-        "paper": f"the smallest panel with the best {sweep_name(result)} accuracy was kept",
-        "refined": f"a cut was chosen by a smooth loss on the {sweep_name(result)} margins, with "
-        "the classes weighted equally",
-    }[settings.method]
+    origin, clustering, choice = _METHOD_WORDS[settings.method]
     sentences = [
-        f"Marker genes were selected by HykGene (Wang et al. 2005). Of {result.n_genes:,} genes, "
-        f"the top {len(result.top_genes)} by {RANKERS[settings.ranker].label} were standardised "
-        f"and clustered by average linkage (distance: {DISTANCES[settings.distance].label}).",
-        "Each cut of the dendrogram gave a panel with one gene per cluster for the classifier "
-        f"({CLASSIFIERS[settings.classifier].label}), and {choice}, giving "
+        f"Marker genes were selected by {origin} (Wang et al. 2005). Of {result.n_genes:,} genes, "
+        f"the top {len(result.top_genes)} ({RANKERS[settings.ranker].label}) were standardised and "
+        f"clustered by {clustering} (distance: {DISTANCES[settings.distance].label}).",
+        "Each cut of the dendrogram gave a panel with one gene per cluster, which was scored by "
+        f"{sweep_name(result)} cross-validation ({CLASSIFIERS[settings.classifier].label}).",
+        f"{'A cut chosen by hand' if settings.cut else choice} gave "
         f"{counted(len(result.genes), 'gene')}.",
         f"Balanced accuracy was {score_in_words(result.nested)} by nested cross-validation "
         f"({result.n_folds} stratified folds, {counted(settings.repeats, 'repeat')}, seed "

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ import streamlit as st
 from markerscope.export.tables import file_stem, table_csv
 from markerscope.figures.style import Figure
 
+ASSETS = Path(__file__).parent / "assets"
 FIGURE_FORMAT = "figure_format"
 
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")

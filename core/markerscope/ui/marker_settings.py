@@ -11,34 +11,37 @@ from markerscope.markers.settings import PAPER_SETTINGS, MarkerSettings
 from markerscope.study.reading import read_study
 from markerscope.study.sources import Upload
 from markerscope.ui.elements import folded, literal, refuse
-from markerscope.ui.forms import controls
+from markerscope.ui.forms import change, controls
 from markerscope.ui.visit import current_visit
 
-_SHOWN = (
-    "method", "ranker", "classifier", "n_top", "distance", "folds", "repeats", "seed",
-)  # fmt: skip
-_METHODS = {"refined": "Refined (recommended)", "paper": "As in the paper"}
+_SHOWN = ("ranker", "classifier", "n_top", "distance", "folds", "repeats", "seed")
+_METHODS = {"Refined (recommended)": MarkerSettings(), "As in the paper": PAPER_SETTINGS}
 
 
 def show_settings() -> None:
-    visit = current_visit()
     with folded("Settings", ":material/tune:", "marker-settings") as is_open:
-        if not is_open:
-            return
-        controls(
-            MARKERS,
-            _SHOWN,
-            method=_METHODS,
-            ranker=RANKERS,
-            classifier=CLASSIFIERS,
-            distance=DISTANCES,
-        )
-        with st.container(horizontal=True):
+        if is_open:
+            _method()
+            controls(MARKERS, _SHOWN, ranker=RANKERS, classifier=CLASSIFIERS, distance=DISTANCES)
             st.button(
-                "Use the paper's method", on_click=visit.choose, args=(MARKERS, PAPER_SETTINGS)
+                "Restore defaults",
+                on_click=current_visit().choose,
+                args=(MARKERS, MarkerSettings()),
             )
-            st.button("Restore defaults", on_click=visit.choose, args=(MARKERS, MarkerSettings()))
-        second_study()
+            second_study()
+
+
+def _method() -> None:
+    """A method comes with its own ranker and distance."""
+
+    def switch() -> None:
+        preset = _METHODS[st.session_state["method"]]
+        change(MARKERS, method=preset.method, ranker=preset.ranker, distance=preset.distance)
+
+    method = current_visit().settings(MARKERS).method
+    st.session_state["method"] = next(k for k, it in _METHODS.items() if it.method == method)
+    meaning = MarkerSettings.model_fields["method"].description
+    st.radio("Method", _METHODS, key="method", horizontal=True, help=meaning, on_change=switch)
 
 
 def second_study() -> None:
@@ -57,8 +60,8 @@ def second_study() -> None:
     try:
         if matrix is None:
             raise InputError("Choose the second study's expression matrix first.")
-        files = [Upload(file.name, file.getvalue()) for file in (matrix, samples) if file]
-        _test_on(read_study(*files, split_column=None))
+        table = Upload(samples.name, samples.getvalue()) if samples else None
+        _test_on(read_study(Upload(matrix.name, matrix.getvalue()), table, split_column=None))
     except InputError as error:
         refuse(error)
     else:

@@ -114,7 +114,8 @@ def _offer_cut(result: MarkerResult, cut: int) -> None:
         f"You are looking at {summary.counted(cut, 'cluster')}. The accuracy at the top of the "
         f"page is for the chosen cut, at {result.chosen_cut}."
     )
-    if current_visit().study and st.button("Use this cut and score it"):
+    fits = result.cuts.loc[cut, "size"] <= (result.settings.max_genes or len(result.top_genes))
+    if fits and current_visit().study and st.button("Use this cut and score it"):
         change(MARKERS, cut=cut)
         st.rerun()
 

@@ -1,13 +1,12 @@
 """The frame around every page: navigation, the open study and earlier runs."""
 
 from contextvars import ContextVar
-from pathlib import Path
 
 import streamlit as st
 
 from markerscope.errors import InputError
 from markerscope.locations import APP_ROOT
-from markerscope.ui.elements import PageEnd, refuse
+from markerscope.ui.elements import ASSETS, PageEnd, refuse
 from markerscope.ui.hosting import fit_limits_to_host
 from markerscope.ui.links import follow_link, update_address
 from markerscope.ui.sidebar import show_sidebar
@@ -23,15 +22,12 @@ _ICON_OF_PAGE = {
     "share": "share",
     "methods": "menu_book",
 }
-_ASSETS = Path(__file__).parent / "assets"
 
 _in_shell = ContextVar("in_shell", default=False)
 
 
 def run_app() -> None:
-    st.set_page_config(
-        page_icon=str(_ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=240
-    )
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=240)
     page = st.navigation(
         [
             st.Page(
@@ -44,8 +40,8 @@ def run_app() -> None:
         ]
     )
     st.set_page_config(page_title=f"{page.title} · Markerscope")
-    st.logo(str(_ASSETS / "logo.svg"), icon_image=str(_ASSETS / "icon.svg"), size="large")
-    st.html(_ASSETS / "style.css")
+    st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
+    st.html(ASSETS / "style.css")
 
     fit_limits_to_host()
     is_new = "visit" not in st.session_state

@@ -1,5 +1,9 @@
 """What the columns of a sample table mean: the class, the subject and the train/test split."""
 
+import re
+import unicodedata
+from collections import Counter
+
 import pandas as pd
 
 from markerscope.errors import InputError, listed
@@ -34,10 +38,21 @@ def named_column(samples: pd.DataFrame, name: str) -> str:
 
 def one_spelling(column: pd.Series) -> pd.Series:
     """Spell alike the values that differ only in case or spacing, as most of them are spelled."""
-    tidy = column.str.split().str.join(" ").str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
-    counts = tidy.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    usual = {spelling.casefold(): spelling for spelling in reversed(counts.index)}
-    return tidy.str.casefold().map(usual)
+    tidy = {value: _tidied(value) for value in column.unique()}
+    counts = Counter(tidy[value] for value in column.tolist())
+    usual = {
+        _sense(value): value for value in sorted(counts, key=lambda v: (counts[v], v.swapcase()))
+    }
+    spelling = {value: usual[_sense(tidied)] for value, tidied in tidy.items()}
+    return pd.Series([spelling[value] for value in column.tolist()], column.index, name=column.name)
+
+
+def _tidied(value: str) -> str:
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(unicodedata.normalize("NFC", value).split()))
+
+
+def _sense(value: str) -> str:
+    return unicodedata.normalize("NFKC", value).casefold().rstrip(".") or value
 
 
 def class_candidates(samples: pd.DataFrame) -> list[str]:
@@ -55,16 +70,24 @@ def _holds_classes(column: pd.Series) -> bool:
 
 def obvious_class_column(samples: pd.DataFrame) -> str | None:
     """The one column that is headed as the class, or else the only one that could be it."""
-    candidates = [name for name in class_candidates(samples) if not is_split(samples[name])]
-    headed = [name for name in samples if name in headings.CLASS]
-    likely = [name for name in candidates if name in headings.LIKELY_CLASS]
-    possible = [n for n in candidates if n not in headings.BATCH and n not in headings.SUBJECT]
-    choices = headed or likely or possible
+    choices = [name for name in samples if name in headings.CLASS]
+    if not choices:
+        candidates = [name for name in class_candidates(samples) if not is_split(samples[name])]
+        likely = [name for name in candidates if name in headings.LIKELY_CLASS]
+        possible = [name for name in candidates if _may_be_class(samples[name])]
+        choices = likely or possible
     # Columns that divide the samples alike are one choice, best taken in its shortest words.
     divisions = {one_spelling(samples[name]).factorize()[0].tobytes() for name in choices}
     if len(divisions) != 1:
         return None
     return str(min(choices, key=lambda name: samples[name].str.len().sum()))
+
+
+def _may_be_class(column: pd.Series) -> bool:
+    """Not a batch or a subject, and not an age or a dose that happens to repeat."""
+    name = str(column.name)
+    measured = name in headings.COVARIATE and column.str.fullmatch(r"[\d.,]*").all()
+    return not (measured or name in headings.BATCH or name in headings.SUBJECT)
 
 
 def obvious_subject_column(samples: pd.DataFrame) -> str | None:

@@ -14,7 +14,7 @@ from markerscope.study.numerals import are_numbers
 
 _COMMENT = ("#", "!", "%", "//")
 _PREVIEW_ROWS = 100
-_PREVIEW_BYTES = 1 << 18
+_PREVIEW_BYTES = 1 << 16
 _FEWEST_PREVIEWED = 12
 
 
@@ -42,7 +42,6 @@ class Text:
     start: int
     end: int
     delimiter: str = "\t"
-    quote: str = '"'
 
     def place(self, offset: int) -> str:
         line = self.data.count(b"\n", 0, offset) + 1
@@ -53,12 +52,10 @@ class Text:
         stream = io.BytesIO(self.data)
         start = stream.seek(self.start)
         lines = (stream.readline().decode() for _ in iter(lambda: stream.tell() < self.end, False))
-        reader = csv.reader(
-            lines, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=True
-        )
+        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
         try:
             for cells in reader:
-                yield Row([cell.strip() for cell in cells], start, stream.tell())
+                yield Row(list(map(str.strip, cells)), start, stream.tell())
                 start = stream.tell()
         except csv.Error:
             raise InputError(
@@ -73,7 +70,7 @@ class Text:
         return [row for _, row in wanted]
 
     def between(self, start: int, end: int | None = None) -> "Text":
-        return Text(self.name, self.data, start, end or self.end, self.delimiter, self.quote)
+        return Text(self.name, self.data, start, end or self.end, self.delimiter)
 
 
 @dataclass(frozen=True)
@@ -103,7 +100,7 @@ def find_table(data: bytes, name: str, start: int = 0, end: int | None = None) -
     """The table in `data`, past any titles and comments."""
     if comments := re.compile(rb"(?:[#!^].*\n|\s*\n)*(?=[#!^].*\n)").match(data, start):
         start = comments.end()  # the last comment may be the header
-    delimiter = _delimiter(data[start : start + 16 * _PREVIEW_BYTES], name)
+    delimiter = _delimiter(data[start : start + 64 * _PREVIEW_BYTES], name)
     if delimiter == " ":
         data, end = data[:start] + re.sub(rb"(?m)^ +| +$| (?= )", b"", data[start:end]), None
     text = Text(name, data, start, end or len(data), delimiter)
@@ -121,8 +118,9 @@ def _delimiter(head: bytes, name: str) -> str:
             f"'{name}' is a web page or a document, not a table. Download the data file itself."
         )
     lines = [line for line in head.split(b"\n", _PREVIEW_ROWS)[:_PREVIEW_ROWS] if line.strip()]
-    lines = [re.sub(rb'"[^"]*"', b"", line) for line in lines if line[:1] != b"#"] or lines
-    agreeing = {}
+    lines = [line for line in lines if line[:1] != b"#"] or lines
+    lines = [b"".join(line.split(b'"')[::2]) for line in lines]  # without what is quoted
+    agreeing: dict[str, int] = {}
     for delimiter in "\t;,| ":
         counts = [line.count(delimiter.encode()) for line in lines]
         usual = Counter(counts[len(counts) // 3 :]).most_common(1)[0][0] if counts else 0

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from markerscope.errors import listed
-from markerscope.study.grid import Grid, distinct_names
+from markerscope.study.grid import Grid, distinct_names, matching
 from markerscope.study.scale import Scale
 
 _DATE = re.compile(
@@ -29,7 +29,8 @@ _GENES_OF_DATE = {
 def repair_dates(grid: Grid) -> Grid:
     """Rename `2-Sep` to SEPTIN2. A date that two genes fit stays, and its rows stay apart."""
     names = grid.rows.index.to_numpy(dtype=object, copy=True)
-    dated = {row: genes for row, name in enumerate(names) if (genes := _genes_of(name))}
+    suspects = np.flatnonzero(matching(grid.rows.index, _DATE.pattern)).tolist()
+    dated = {row: genes for row in suspects if (genes := _genes_of(names[row]))}
     repaired = {row: genes[0] for row, genes in dated.items() if len(genes) == 1}
     doubtful = [row for row in dated if row not in repaired]
     if repaired:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from markerscope.errors import InputError, listed
 from markerscope.records import Flags, Floats
 from markerscope.study import headings
-from markerscope.study.blocks import Body, read_body
+from markerscope.study.blocks import Body, Columns, read_body
 from markerscope.study.delimited import TextTable
 from markerscope.study.numerals import Decimal, are_numbers, decimal_mark
 
@@ -65,12 +67,14 @@ def read_grid(
 ) -> Grid:
     """Read a table's rows. Its text columns are told by their cells, unless the format knows."""
     name, header = table.body.name, table.header
-    preview = [row.cells for row in table.body.preview() if len(row.cells) == len(header)]
+    if not (rows := table.body.preview()):
+        raise InputError(f"'{name}' has a header but no rows of values below it.")
+    preview = [row.cells for row in rows if len(row.cells) == len(header)]
+    if not preview:
+        raise table.wrong_width(rows[0])
     cells = np.array(preview, dtype=object).reshape(len(preview), len(header))
     textual = _text_columns(header, cells) if textual is None else set(textual)
     numeric = [j for j in range(len(header)) if j not in textual and j not in ignored]
-    if not table.body.preview():
-        raise InputError(f"'{name}' has a header but no rows of values below it.")
     if not numeric:
         raise InputError(
             f"'{name}' has no columns of numbers, so it is not an expression matrix. "
@@ -79,8 +83,8 @@ def read_grid(
     judged = cells[:, numeric].ravel()
     judged = judged[:: 1 + len(judged) // _CELLS_JUDGED].tolist()
     decimal = decimal or decimal_mark(judged, name)
-    body = read_body(table, numeric, sorted(textual), decimal)
-    grid = _assembled(table, body, numeric)
+    columns = Columns(numeric, sorted(textual), decimal)
+    grid = _assembled(table, read_body(table, columns), columns)
     return grid.noting("Read commas as decimal marks.") if decimal == "," else grid
 
 
@@ -107,20 +111,19 @@ def _could_name_rows(heading: str, cells: list[str]) -> bool:
     return not heading or heading in headings.NAME or long_or_counting
 
 
-def _assembled(table: TextTable, body: Body, numeric: list[int]) -> Grid:
-    rows = named_rows(body.text.set_axis([table.header[j] for j in body.text], axis=1))
+def _assembled(table: TextTable, body: Body, columns: Columns) -> Grid:
+    header = np.array(table.header, dtype=object)
+    rows = named_rows(pd.DataFrame(body.text.T, columns=header[columns.textual]))
     notes = [(rows.index[row], cells) for row, cells in body.worded.items()]
     skipped = []
     for row in table.above:
-        if len(row.cells) == len(table.header) and all(row.cells[j] for j in numeric):
-            notes.append((row.cells[0] or "group", [row.cells[j] for j in numeric]))
+        if len(row.cells) == len(header) and all(row.cells[j] for j in columns.numeric):
+            notes.append((row.cells[0] or "group", [row.cells[j] for j in columns.numeric]))
         else:
-            skipped.append(row.cells[0][:40])
-    columns = pd.DataFrame(
-        [cells for _, cells in notes], columns=[table.header[j] for j in numeric]
-    )
-    columns = columns.set_axis(distinct_names([name for name, _ in notes])).T
-    grid = Grid(table.body.name, body.values, columns, rows)
+            skipped.append(max(row.cells, key=len)[:40])
+    cells = np.array([cells for _, cells in notes], dtype=object).reshape(-1, len(columns.numeric))
+    about = pd.DataFrame(cells.T, header[columns.numeric], distinct_names([n for n, _ in notes]))
+    grid = Grid(table.body.name, body.values, about, rows)
     if skipped:
         grid = grid.noting(f"Skipped the lines above the header: {listed(skipped, 3)}.")
     is_worded = np.isin(np.arange(len(rows)), list(body.worded))
@@ -171,11 +174,15 @@ def distinct_names(names: Sequence[str]) -> list[str]:
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:
-    """Typed cells and names as a person would write them: "" for missing, `3` for 3.0."""
-    text = pd.DataFrame(index=pd.Index(map(cell_text, table.index), dtype=object))
-    for name, (_, column) in zip(distinct_names(list(map(str, table))), table.items(), strict=True):
-        text[name] = np.array([cell_text(cell) for cell in column.tolist()], dtype=object)
-    return text
+    """Typed cells as a person would write them: "" for missing, `3` for 3.0."""
+    cells = np.frompyfunc(cell_text, 1, 1)(table.astype(object).to_numpy())
+    return pd.DataFrame(cells, table.index, distinct_names(list(map(str, table))))
+
+
+def matching(names: pd.Index, pattern: str) -> Flags:
+    """Which names are matched whole, in any case."""
+    found = pc.match_substring_regex(pa.array(names, pa.string()), f"(?i)^({pattern})$")
+    return np.asarray(found.to_numpy(zero_copy_only=False))
 
 
 def cell_text(cell: object) -> str:

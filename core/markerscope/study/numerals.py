@@ -1,7 +1,6 @@
 """Cells of text as numbers, however their writer spelled them."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Literal
 
 import numpy as np
@@ -21,7 +20,6 @@ MISSING_NUMBER = MISSING_TEXT | {
     *("none", "-", "–", "—", "nd", "n.d.", "missing"),
     *("#div/0!", "#value!", "#num!", "#ref!", "#null!"),
 }
-_USUAL_MISSING = pa.array(sorted({f(s) for s in MISSING_NUMBER for f in (str.lower, str.upper)}))
 _NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)$"
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}([{group} '’\x{{a0}}\x{{202f}}]\d{{3}})+([{decimal}]\d*)?$"
 _PADDING = ' \t"\u00a0'
@@ -29,25 +27,6 @@ _PADDING = ' \t"\u00a0'
 
 def parse_numbers(cells: pa.Array, decimal: Decimal) -> tuple[Floats, Flags]:
     """The number in each cell, NaN where it has none, and which cells hold other text."""
-    if decimal == "," and b"." not in cells.buffers()[2].to_pybytes():
-        return _usual_numbers(pc.replace_substring(cells, ",", ".")) or _any_numbers(cells, ",")
-    return (decimal == "." and _usual_numbers(cells)) or _any_numbers(cells, decimal)
-
-
-def _usual_numbers(cells: pa.Array) -> tuple[Floats, Flags] | None:
-    """The fast way, for plain numbers, padding and the usual spellings of missing."""
-    no_text = np.zeros(len(cells), dtype=bool)
-    # A cast takes long to fail on many cells, so a few are tried first.
-    with suppress(pa.ArrowInvalid):
-        cells.take(np.arange(0, len(cells), 101)).cast(pa.float64())
-        return cells.cast(pa.float64()).to_numpy(), no_text
-    with suppress(pa.ArrowInvalid):
-        cells = pc.ascii_trim_whitespace(cells)
-        return _floats(pc.if_else(pc.is_in(cells, _USUAL_MISSING), None, cells)), no_text
-    return None
-
-
-def _any_numbers(cells: pa.Array, decimal: Decimal) -> tuple[Floats, Flags]:
     cells = pc.utf8_trim(cells, _PADDING)
     missing = pc.is_in(pc.utf8_lower(cells), pa.array(MISSING_NUMBER, pa.string()))
     cells = pc.replace_substring(cells, "−", "-")
@@ -57,26 +36,24 @@ def _any_numbers(cells: pa.Array, decimal: Decimal) -> tuple[Floats, Flags]:
     pointed = pc.replace_substring(cells, decimal, ".")
     valid = pc.and_not(pc.match_substring_regex(pointed, _NUMBER), pc.match_substring(cells, group))
     is_text = pc.invert(pc.or_(valid, missing)).to_numpy(zero_copy_only=False)
-    return _floats(pc.if_else(valid, pointed, None)), is_text
-
-
-def _floats(cells: pa.Array) -> Floats:
-    numbers: Floats = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return numbers
+    numbers = pc.if_else(valid, pointed, None).cast(pa.float64())
+    return numbers.to_numpy(zero_copy_only=False), is_text
 
 
 def are_numbers(cells: Iterable[str]) -> tuple[Flags, Flags]:
     """Which cells hold a number with either decimal mark, and which hold other text."""
     array = pa.array(cells, pa.string())
-    digits = pc.replace_substring_regex(array, r"(\d)[.,](\d)", r"\1\2")
-    numbers, is_text = _any_numbers(pc.replace_substring(digits, ",", "."), ".")
-    return ~np.isnan(numbers), is_text
+    numbers, is_text = parse_numbers(array, ".")
+    doubtful = np.flatnonzero(is_text)
+    is_number = ~np.isnan(numbers)
+    is_number[doubtful] = ~parse_numbers(array.take(doubtful), ",")[1]
+    return is_number, is_text & ~is_number
 
 
 def decimal_mark(cells: list[str], name: str) -> Decimal:
     """The decimal mark that these cells show. `1,234` alone could be one or a thousand."""
     array = pc.utf8_trim(pa.array(cells, pa.string()), _PADDING)
-    as_point, as_comma = _any_numbers(array, "."), _any_numbers(array, ",")
+    as_point, as_comma = parse_numbers(array, "."), parse_numbers(array, ",")
     if as_point[1].sum() != as_comma[1].sum():
         return "." if as_point[1].sum() < as_comma[1].sum() else ","
     differ = np.flatnonzero(np.abs(as_point[0]) > np.abs(as_comma[0]))

@@ -11,7 +11,7 @@ from markerscope.errors import InputError, listed
 from markerscope.knowledge.genes import identify_genes
 from markerscope.records import Flags
 from markerscope.study import headings
-from markerscope.study.grid import Grid, as_text, distinct_names
+from markerscope.study.grid import Grid, as_text, distinct_names, matching
 from markerscope.study.inputs import refuse_repeats
 from markerscope.study.joining import share_named
 from markerscope.study.questions import Question
@@ -20,7 +20,7 @@ Orientation = Literal["genes_in_rows", "samples_in_rows"]
 
 # The tallies that HTSeq and STAR put among the genes, and a spreadsheet's last row.
 _TALLY = (
-    r"(?i)(__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
+    r"(__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     r"|N_(unmapped|multimapping|noFeature|ambiguous)|(grand )?totals?:?|sum|mean|average|eweight"
 )
 # Labels and covariates stand before or after the genes, never among them.
@@ -43,8 +43,7 @@ def arrange(grid: Grid, orientation: Orientation | None, clues: Clues) -> Grid:
     if not grid.oriented and (orientation or _orientation(grid, clues)) == "samples_in_rows":
         grid = grid.turned().noting("Read each row as a sample.")
     grid = _with_sample_names(_without_gene_notes(_without_sample_notes(grid, clues)))
-    genes = grid.rows.index
-    grid = grid.without_rows(genes.str.fullmatch(_TALLY), "Left out the tallies {}.")
+    grid = grid.without_rows(matching(grid.rows.index, _TALLY), "Left out the tallies {}.")
     if nameless := int((grid.rows.index == "").sum()):
         grid = grid.without_rows(grid.rows.index == "", "")
         grid = grid.noting(f"Left out {nameless:,} gene(s) with values but no name.")
@@ -92,7 +91,7 @@ def _evidence(grid: Grid, clues: Clues) -> Iterator[tuple[float, float]]:
     yield in_rows > 0.5 + in_columns / 3, in_columns > 0.5 + in_rows / 3
     yield (rows.name or "") in headings.GENE_NAME, False
     yield _dwarfs(len(rows), len(columns)), _dwarfs(len(columns), len(rows))
-    yield tuple(any(h in headings.ABOUT_SAMPLES for h in t) for t in (grid.columns, grid.rows))
+    yield _describes_samples(grid.columns), _describes_samples(grid.rows)
 
 
 def _has_labels(notes: pd.DataFrame, across: pd.Index, clues: Clues) -> bool:
@@ -100,6 +99,10 @@ def _has_labels(notes: pd.DataFrame, across: pd.Index, clues: Clues) -> bool:
     return any(
         name in clues.sample_columns or (name in headings.CLASS and name != "y") for name in names
     )
+
+
+def _describes_samples(notes: pd.DataFrame) -> bool:
+    return any(name in headings.ABOUT_SAMPLES for name in notes)
 
 
 def _dwarfs(many: int, few: int) -> bool:

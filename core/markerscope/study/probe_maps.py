@@ -30,7 +30,7 @@ def read_probe_map(source: Source, probes: pd.Index) -> pd.DataFrame:
     probe_map = probe_map_of(rows)
     if probe_map is None:
         raise InputError(
-            f"'{name}' has no column of genes beside its probes. Head one 'Gene Symbol' or 'Entrez'."
+            f"'{name}' has no column of genes beside its probes. Head one 'Symbol' or 'Entrez'."
         )
     return probe_map
 

@@ -64,7 +64,8 @@ def read_h5ad(data: bytes, name: str) -> Grid:
             matrix.check_format()
             matrix = matrix.astype(np.float64).toarray()
         values = np.ascontiguousarray(matrix, dtype=np.float64).reshape(len(obs), len(var))
-        grid = Grid(name, values, as_text(obs), as_text(var), oriented=True)
+        obs, var = (as_text(table).rename(cell_text) for table in (obs, var))
+        grid = Grid(name, values, obs, var, oriented=True)
     except InputError:
         raise
     except Exception:  # h5py and anndata report a bad file by errors of many kinds

@@ -1,5 +1,6 @@
 """Read any file that holds an expression matrix as a `Grid`."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -15,6 +16,7 @@ from markerscope.study.numerals import Decimal, are_numbers
 from markerscope.study.sample_tables import SampleFile
 from markerscope.study.sources import Source, as_utf8, read_bytes, source_name
 
+_ANNOTATIONS = re.compile(rb"\s*(!gaf-version|format-version:|#tax_id)")
 _TEXT_FORMATS = (
     (broad.GCT, broad.read_gct),
     (broad.RES, broad.read_res),
@@ -63,6 +65,10 @@ def _from_text(data: bytes, name: str, decimal: Decimal | None) -> Grid:
             f"'{name}' is a CLS file or a GEO platform or family file, not an expression matrix. "
             "Give a CLS file as the sample table and a platform as the probe map; of a GEO series, "
             "take the series matrix."
+        )
+    if _ANNOTATIONS.match(data):
+        raise InputError(
+            f"'{name}' holds Gene Ontology terms or annotations, not expression values."
         )
     table = find_table(data, name)
     if not _lacks_header(table):

@@ -57,4 +57,4 @@ def text_table(data: bytes, name: str) -> pd.DataFrame:
     if not rows:
         raise InputError(f"'{name}' has a header but no rows below it.")
     frame = pd.DataFrame(rows, columns=distinct_names(table.header), dtype=object)
-    return frame.loc[:, (frame != "").any().to_numpy() | (pd.Index(table.header) != "")]
+    return frame.loc[:, [any(column) for column in zip(table.header, *rows, strict=True)]]

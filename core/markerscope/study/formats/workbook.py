@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -94,7 +94,7 @@ def _check_size(data: bytes, name: str) -> None:
                     limits.CELLS.check(width * int(corner[2]) * _CELL_COST, f"'{name}', in memory,")
 
 
-def _sheet(title: str, rows: list[list[object]]) -> Sheet:
+def _sheet(title: str, rows: Sequence[Sequence[object]]) -> Sheet:
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(cell_text, r) for r in rows)
     numbers = sum(isinstance(cell, int | float) for row in rows for cell in row)

@@ -45,11 +45,11 @@ def hykgene(study: Study, settings: MarkerSettings) -> tuple[float, float]:
 
 
 def peers(cohort: Cohort) -> dict[str, float]:
-    classifier = classifier_for(MarkerSettings())
     splits = outer_folds(cohort.codes, cohort.subjects)
     calls: dict[str, list[int]] = {}
     for train, test in splits:
         seen, unseen = _preprocessed(cohort, train, test)
+        classifier = classifier_for(MarkerSettings(), cohort.codes[train])
         for name, selector in PEERS.items():
             for size, panel in zip(SIZES, selector(seen, cohort.codes[train]), strict=True):
                 model = classifier.fit(seen[:, panel], cohort.codes[train])

@@ -1,4 +1,4 @@
-"""Where the refined method departs from the paper: how it clusters, and how it picks a cut.
+"""Where the refined method departs from the paper: its SVM, its clusters and its choice of cut.
 
 The constants were chosen on the tuning studies of benchmarks/panels.py, and on no others.
 """
@@ -8,11 +8,19 @@ import numpy as np
 from markerscope.markers.dendrogram import Dendrogram
 from markerscope.records import Floats, Ints
 
-SVM_COST = 0.05
 # A panel of this many genes per class pays this price, which grows with the square of its size.
 _USUAL_GENES, _USUAL_PRICE = 5, 0.02
 # A gene with less than this share of the mean score of those before it is taken for noise.
 _WEAKEST_SHARE = 1 / 3
+
+
+def svm_cost(codes: Ints) -> float:
+    """C is low, so that every sample has a say in the plane.
+
+    Below 15 samples a class it rises. Otherwise all multipliers would sit at their bound, and
+    leaving a sample out would hand every call to the other class.
+    """
+    return max(0.05, 0.75 / float(np.bincount(codes).mean()))
 
 
 def cluster_by_evidence(distances: Floats, scores: Floats) -> Dendrogram:

@@ -18,10 +18,10 @@ from markerscope.markers.editing import Edits
 from markerscope.markers.folds import inner_folds, renumbered
 from markerscope.markers.rankers import RANKERS, RankerName, top_genes
 from markerscope.markers.refinements import (
-    SVM_COST,
     cluster_by_evidence,
     margin_losses,
     strong_cuts,
+    svm_cost,
 )
 from markerscope.markers.scaling import GeneScaling
 from markerscope.markers.settings import MarkerSettings
@@ -113,16 +113,18 @@ def select(
     allowed = _allowed_cuts(swept, scores, settings)
     cut = _choose_cut(losses, allowed, settings)
     markers = edits.swapped(swept, cut, top.columns)
-    fitted = classifier_for(settings).fit(top.scaled[:, markers], lesson.codes, lesson.folds)
+    fitted = classifier_for(settings, lesson.codes).fit(
+        top.scaled[:, markers], lesson.codes, lesson.folds
+    )
     model = MarkerModel(scaling=top.scaling.of(markers), classifier=fitted, classes=lesson.classes)
     return Selection(lesson, top, scores, swept, losses, allowed, cut, markers, model)
 
 
-def classifier_for(settings: MarkerSettings) -> Classifier:
+def classifier_for(settings: MarkerSettings, codes: Ints) -> Classifier:
     if settings.method == "paper":
         return make_classifier(settings.classifier)
     return make_classifier(
-        settings.classifier, cost=SVM_COST, balanced=True, scoring="balanced_accuracy"
+        settings.classifier, cost=svm_cost(codes), balanced=True, scoring="balanced_accuracy"
     )
 
 
@@ -152,7 +154,7 @@ def _sweep(
         sweep,
         top.scaled,
         lesson.codes,
-        classifier_for(settings),
+        classifier_for(settings, lesson.codes),
         lesson.folds,
         distance=settings.distance,
         preferred=np.isin(top.columns, edits.prefer),

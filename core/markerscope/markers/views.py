@@ -56,6 +56,6 @@ def cut_fields(final: Selection, settings: MarkerSettings, edits: Edits) -> dict
 def _sweep_accuracy(final: Selection, settings: MarkerSettings, panels: list[Ints]) -> Floats:
     lesson, held_out = final.lesson, final.swept.held_out
     if settings.swap_in:
-        classifier = classifier_for(settings)
+        classifier = classifier_for(settings, lesson.codes)
         held_out = classifier.held_out(final.top.scaled, lesson.codes, panels, lesson.folds)
     return score_calls(held_out.calls, lesson.codes, "accuracy")

@@ -140,7 +140,8 @@ def test_the_comparison_with_known_genes(visit, expected):
     assert {"Conditional", "Profile", "SAFE", "GSEA", "Average-based"} < set(methods.index)
     assert methods["Known"]["Conditional"] >= 1
     expect(chart(visitor, "accuracy-by-number-of-categories")).to_contain_text("Chance")
-    ours = downloaded(visitor.click("Ranked lists"), "List of one method")
+    lists = downloaded(visitor.click("Ranked lists").sees("known"), "Categories of each method")
+    ours = lists[lists["Method"] == "Conditional"]
     assert ours["ID"].tolist()[:10] == list(expected.selected.index)
     visitor.click("Known biology").sees("'NOSUCHGENE'")
     expect(chart(visitor, "known-categories-by-rank")).to_contain_text("GSEA")

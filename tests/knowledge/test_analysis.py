@@ -8,9 +8,11 @@ import markerscope as ms
 from markerscope.categories.analysis import CategoryAnalysis
 from markerscope.categories.why_not import why_not
 from markerscope.figures import categories as figures
+from markerscope.figures import category_comparison as comparison_figures
 from markerscope.figures.ontology import graph_figure, hierarchy_figure
 from markerscope.knowledge.gmt import read_gmt
 from markerscope.summaries import categories as summaries
+from markerscope.summaries import category_comparison as comparison_summaries
 from tests.knowledge.made_up import gmt, study_of
 
 GENES = [f"x{i}" for i in range(200)]
@@ -153,3 +155,20 @@ def test_a_term_is_drawn_with_all_its_parents(leukemia_analysis):
         nodes = go.Figure(hierarchy_figure(leukemia_analysis, category).to_dict()).data[-1]
         drawn = {text.split("</b>")[0].removeprefix("<b>") for text in nodes.hovertext}
         assert drawn >= {"GO:0008150", category, *graph["parent"][graph["term"] == category]}
+
+
+@pytest.mark.parametrize(("samples", "known"), [(24, GENES[:8]), (4, ())])
+def test_a_comparison_has_its_words_tables_and_figures(samples, known):
+    """Four samples are too few for accuracy, and then neither figure can be drawn."""
+    comparison = ms.compare_categories(
+        study_of(GENES, samples, raised=GENES[:10]),
+        ms.CategorySettings(n=2),
+        collection=read_gmt(gmt(SETS)),
+        known_genes=known,
+    )
+    drawn = comparison_figures.report_figures(comparison)
+    assert [len(go.Figure(figure.to_dict()).data) for figure in drawn.values()] == [8, 8][
+        : len(known)
+    ]
+    assert len(comparison_summaries.tables(comparison)) == (4 if known else 2)
+    assert ("balanced accuracy" in comparison_summaries.headline(comparison)) == bool(known)

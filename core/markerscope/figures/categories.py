@@ -157,7 +157,7 @@ def similarity_figure(analysis: CategoryAnalysis) -> Figure:
     similarity = analysis.result.similarity.to_numpy()
     order, tree = _dendrogram(similarity)
     titles = [f"{place + 1}. {analysis.selected['title'].iloc[place]}" for place in order]
-    labels, full = [plain(title, 28, 4) for title in titles], [plain(t, 60, 3) for t in titles]
+    labels, full = [plain(title, 30, 5) for title in titles], [plain(t, 60, 3) for t in titles]
     cells = similarity[np.ix_(order, order)]
     heatmap = {
         "type": "heatmap",

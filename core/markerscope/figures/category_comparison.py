@@ -23,10 +23,19 @@ def hits_figure(comparison: CategoryComparison) -> Figure:
     hits, known = comparison.hits, comparison.known
     assert hits is not None
     assert known is not None
-    last = int(hits["rank"].max())
+    last, most = int(hits["rank"].max()), int(hits["hits"].max())
     chance = _chance([1, last], [known.chance, known.chance * last])
-    yaxis = axis("Known categories", rangemode="tozero", dtick=_step(int(hits["hits"].max())))
-    return _line_figure([*_lines(comparison, hits, "rank", "hits"), chance], "Rank", last, yaxis)
+    yaxis = axis("Known categories", dtick=_step(most))
+    lines = _lines(comparison, hits, "rank", "hits")
+    for place, line in enumerate(lines):
+        # Methods often tie, so each is drawn a hair apart. Hovering gives the count itself.
+        offset = (place - (len(lines) - 1) / 2) * most / 100
+        line |= {
+            "y": [y + offset for y in line["y"]],
+            "hovertext": line["y"],
+            "hoverinfo": "text+name",
+        }
+    return _line_figure([*lines, chance], "Rank", last, yaxis)
 
 
 def _lines(comparison: CategoryComparison, points: pd.DataFrame, x: str, y: str) -> list[Trace]:

@@ -16,6 +16,8 @@ _INDENT = 13
 _CHARACTER = 6.6
 _RELATIONS = {"is_a": "is a", "part_of": "is part of"}
 
+Point = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class Lineage:
@@ -70,7 +72,7 @@ def _outline(
     analysis: CategoryAnalysis, lineage: Lineage, shown: set[str], chosen: str | None
 ) -> Figure:
     above = {term: lineage.nearest(lineage.ancestors[term] & shown) for term in shown}
-    depths = dict(_rows(above, lineage, None, 0))
+    depths = dict(_rows({term: next(iter(above[term]), None) for term in shown}, None, 0))
     places = {term: place for place, term in enumerate(analysis.selected.index, start=1)}
     indent = min(_INDENT, 130 / max(1, *depths.values()))
     x = {term: 8 + indent * depth for term, depth in depths.items()}
@@ -87,7 +89,7 @@ def _outline(
         **clickable([places.get(term, 0) for term in depths]),
     }
     return figure(
-        [*_edges(above, lineage, at), nodes],
+        [*_edges(above, lineage, at, chosen), nodes],
         xaxis={"range": [0, _WIDTH], "visible": False},
         showlegend=False,
         **pixel_rows(bottoms[-1] + 6, top=8, bottom=8),
@@ -95,25 +97,27 @@ def _outline(
 
 
 def _rows(
-    above: dict[str, list[str]], lineage: Lineage, parent: str | None, depth: int
+    homes: dict[str, str | None], parent: str | None, depth: int
 ) -> Iterator[tuple[str, int]]:
-    """Each term and its depth. Leaves come first, and so before the term that they also parent."""
-    homes = {term: next(iter(parents), None) for term, parents in above.items()}
+    """Each term and its depth. Leaves come first, close to the term that they hang from."""
     children = [term for term, home in homes.items() if home == parent]
     for term in sorted(children, key=lambda term: (term in homes.values(), term)):
         yield term, depth
-        yield from _rows(above, lineage, term, depth + 1)
+        yield from _rows(homes, term, depth + 1)
 
 
 def _edges(
-    above: dict[str, list[str]], lineage: Lineage, at: dict[str, tuple[float, float]]
+    above: dict[str, list[str]], lineage: Lineage, at: dict[str, Point], chosen: str | None
 ) -> list[Trace]:
-    """An elbow to the parent that a term sits under, and an arc to each other one."""
+    """An elbow to the parent that a term sits under, and arcs to the chosen term's others.
+
+    Arcs for every term would be a tangle. Hovering over a term lists all its parents.
+    """
     paths: dict[str, list[tuple[float | None, float | None]]] = {"solid": [], "dot": []}
     for term in at:
-        for rank, parent in enumerate(above[term]):
+        for rank, parent in enumerate(above[term] if term == chosen else above[term][:1]):
             (x0, y0), (x1, y1) = at[parent], at[term]
-            path = [(x0, y0), (x0, y1), (x1, y1)] if rank == 0 else _arc(at[parent], at[term])
+            path = [(x0, y0), (x0, y1), (x1, y1)] if rank == 0 else _arc(at, parent, term)
             paths["solid" if parent in lineage.parents[term] else "dot"] += [*path, (None, None)]
     return [
         {
@@ -128,11 +132,13 @@ def _edges(
     ]
 
 
-def _arc(start: tuple[float, float], end: tuple[float, float]) -> list[tuple[float, float]]:
-    """A curve that keeps to the left of the labels."""
-    t = np.linspace(0, 1, 16)
-    x = start[0] * (1 - t) ** 8 + end[0] * t**8 + 2 * (1 - (1 - t) ** 8 - t**8)
-    y = start[1] + (end[1] - start[1]) * (3 * t**2 - 2 * t**3)
+def _arc(at: dict[str, Point], parent: str, term: str) -> list[Point]:
+    """A curve that keeps to the left of the rows that it passes."""
+    (x0, y0), (x1, y1) = at[parent], at[term]
+    left = min(x for x, y in at.values() if min(y0, y1) <= y <= max(y0, y1)) - _INDENT / 2
+    t = np.linspace(0, 1, 24)
+    x = left + (x0 - left) * (1 - t) ** 8 + (x1 - left) * t**8
+    y = y0 + (y1 - y0) * (3 * t**2 - 2 * t**3)
     return list(zip(x.round(1).tolist(), y.round(1).tolist(), strict=True))
 
 

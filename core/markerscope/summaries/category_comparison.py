@@ -19,7 +19,7 @@ def headline(comparison: CategoryComparison) -> str:
     ]
     if overlap.nunique() > 1:
         sentences.append(
-            f"Two categories of one list share from {overlap.iloc[0]:.1%} of their genes "
+            f"The gene overlap within a list runs from {overlap.iloc[0]:.1%} "
             f"({overlap.index[0]}) to {overlap.iloc[-1]:.1%} ({overlap.index[-1]})."
         )
     if len(scores := _final_accuracy(comparison)):
@@ -37,7 +37,7 @@ def known_sentence(known: KnownBiology) -> str:
     )
     return (
         f"The study measures {known.measured:,} genes of your {known.given:,}. Categories enriched "
-        f"in them: {len(known.enriched):,}. With any relatives within two GO generations, "
+        f"in them: {len(known.enriched):,}. With their close relatives, if in GO, "
         f"{known.chance:.0%} of all tested categories count as known.{missing}"
     )
 
@@ -51,8 +51,8 @@ def method_table(comparison: CategoryComparison) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "Method": methods["label"],
-            "Gene overlap": methods["overlap"],
-            "Accuracy": methods["method"].map(_final_accuracy(comparison)).astype(float),
+            "Gene overlap": methods["overlap"].round(3),
+            "Accuracy": methods["method"].map(_final_accuracy(comparison)).astype(float).round(2),
             "Known": methods["known_hits"],
             "Listed": methods["method"].map(comparison.rankings["method"].value_counts()),
             "Significant": methods["passing"].where(methods["cutoff"] != "none").astype("Int64"),

@@ -1,15 +1,18 @@
 """The Compare page's category half: Markerscope's methods beside the usual ones."""
 
+from typing import Any
+
 import streamlit as st
 
 from markerscope.analyses import CATEGORY_COMPARISON
 from markerscope.categories.comparison import CategoryComparison
 from markerscope.categories.known import parse_gene_list
+from markerscope.export.tables import table_csv
 from markerscope.figures.category_comparison import accuracy_figure, hits_figure
 from markerscope.summaries import category_comparison as summary
 from markerscope.summaries.categories import source_sentence
 from markerscope.ui.category_sources import category_controls, kegg_consent
-from markerscope.ui.elements import chart, literal, section, table, tabs
+from markerscope.ui.elements import chart, download, literal, section, table, tabs
 from markerscope.ui.running import result_of
 from markerscope.ui.visit import current_visit
 
@@ -72,7 +75,12 @@ def _show_views(comparison: CategoryComparison) -> None:
 
 
 def _show_summary(comparison: CategoryComparison) -> None:
-    table(summary.method_table(comparison), "Category methods", column_config=_METHOD_COLUMNS)
+    table(
+        summary.method_table(comparison),
+        "Category methods",
+        column_config=_METHOD_COLUMNS,
+        placeholder="–",
+    )
     if len(comparison.accuracy):
         section(
             "Accuracy by number of categories",
@@ -85,19 +93,30 @@ def _show_summary(comparison: CategoryComparison) -> None:
 def _show_lists(comparison: CategoryComparison) -> None:
     """Two lists side by side, at first ours and the one that most readers know."""
     rankings, names = summary.ranking_table(comparison), list(summary.labels(comparison).values())
+    st.caption(
+        "Each with its number of genes. Significant means past the method's own cut-off, and "
+        "the cut-offs differ (see the summary)."
+    )
     first = {"One method": 0, "Another method": list(comparison.methods["method"]).index("gsea")}
     for column, (label, index) in zip(st.columns(2), first.items(), strict=True):
         with column:
             method = st.selectbox(label, names, index, key=label, persist_state="session")
-            rows = rankings[rankings["Method"] == method]
-            shown = [name for name in ("Rank", "Category", "Known", "q", "Genes") if name in rows]
-            table(
-                rows,
-                f"List of {label.lower()}",
-                column_order=shown,
-                column_config=_P_VALUES,
-                height="content",
-            )
+            rows = rankings[rankings["Method"] == method].to_dict("records")
+            st.markdown("\n".join(map(_list_item, rows)))
+    download(
+        "Categories of each method (CSV)",
+        lambda: table_csv(rankings),
+        "categories-of-each-method.csv",
+        type="tertiary",
+    )
+
+
+def _list_item(row: dict[str, Any]) -> str:
+    """Unlike a table's cell, it wraps a long name."""
+    badges = " :green-badge[known]" if row.get("Known") else ""
+    if row["Significant"]:
+        badges += " :blue-badge[significant]"
+    return f"{row['Rank']}. {literal(row['Category'])} :gray[({row['Genes']:,})]{badges}"
 
 
 def _show_known_biology(comparison: CategoryComparison) -> None:

@@ -34,11 +34,11 @@ def show_card(analysis: CategoryAnalysis, category: str) -> None:
     st.subheader(literal(term["title"]), anchor=False)
     direction = "some genes up, some down" if row["direction"] == "mixed" else row["direction"]
     facts = [f"{row['size']:,} measured genes", literal(direction)]
+    st.caption(" · ".join(facts))
+    about = literal(term["definition"])
     if link := analysis.link(category):
-        facts.append(f"[{literal(term['accession'])} on {link.site}]({link.url})")
-    st.markdown(" · ".join(facts))
-    if term["definition"]:
-        st.markdown(literal(term["definition"]))
+        about += f" [{literal(term['accession'])} on {link.site}]({link.url})"
+    st.markdown(about)
     _show_evidence(row)
     _show_leading_genes(analysis, category, row["best_gene"])
     if row["single_gene"]:

@@ -41,7 +41,7 @@ def _show_ranking(analysis: CategoryAnalysis) -> None:
 def _show_graph(analysis: CategoryAnalysis) -> None:
     st.caption(
         "The selected terms, under the closest ancestors that they share, with their measured "
-        "genes. A dotted line passes over terms not shown, and a curve joins a second parent."
+        "genes. A dotted line passes over terms not shown. A curve leads to a further parent."
     )
     _show_with_chosen(analysis, graph_figure, "Selected terms in the GO graph")
 

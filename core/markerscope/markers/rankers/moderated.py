@@ -19,12 +19,22 @@ def moderated_effect(blocks: GeneBlocks, codes: Ints) -> Floats:
     membership = np.eye(len(sizes))[:, codes] / sizes[:, None]
     moments = np.hstack([_means_and_sd(block, membership, sizes) for block in blocks])
     means, sd = moments[:-1], moments[-1]
-    gaps = np.abs(means - means.mean(axis=0)) * len(sizes) / max(len(sizes) - 1, 1)
-    effects = gaps / (sd + (np.median(sd[sd > 0]) if sd.any() else 1))
+    effects = _gaps(means) / (sd + (np.median(sd[sd > 0]) if sd.any() else 1))
     leaders = np.sort(effects, axis=1)[:, -_LEADERS:].mean(axis=1, keepdims=True)
-    return np.asarray(
-        (effects * leaders.mean() / np.where(leaders > 0, leaders, 1)).max(axis=0) ** 2
-    )
+    shared_out = effects * leaders.mean() / np.where(leaders > 0, leaders, 1)
+    return np.asarray(shared_out.max(axis=0) ** 2)
+
+
+def _gaps(means: Floats) -> Floats:
+    """Each class's distance from the centre of all classes and from its nearest one, blended.
+
+    The second part finds what tells two similar classes apart. With two classes, or for a gene
+    that marks only one, the blend is the plain difference of the means.
+    """
+    nearest = [
+        np.abs(np.delete(means, code, axis=0) - own).min(axis=0) for code, own in enumerate(means)
+    ]
+    return np.asarray((np.abs(means - means.mean(axis=0)) + nearest) / (2 - 1 / len(means)))
 
 
 def _means_and_sd(block: Floats, membership: Floats, sizes: Ints) -> Floats:

@@ -1,0 +1,76 @@
+"""A server's first view and its memory, in Chromium: python -m benchmarks.hosting"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+import psutil
+from playwright.sync_api import Browser, sync_playwright
+
+from benchmarks.markdown import print_table
+from tests.app.driving import Server, Visitor, launch_chromium, serve
+
+_VIEWS = {
+    "Data": [],
+    "Markers": ["Accuracy", "Edit the panel", "All top genes", "Settings", "As in the paper"],
+    "Categories": ["Tables", "Similarity", "GO graph", "What was tested"],
+    "Compare": ["Compare marker methods", "Category methods", "Compare category methods"],
+    "Predict": ["Try it on the study's own samples"],
+    "Methods": [],
+    "Share": [],
+}
+
+
+def _memory(server: Server) -> dict[str, str]:
+    """Linux keeps the high-water mark, which sampling would miss."""
+    status = Path(f"/proc/{server.pid}/status").read_text().splitlines()
+    peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+    now = psutil.Process(server.pid).memory_info().rss
+    return {"Memory": f"{now / 1e6:.0f} MB", "Peak so far": f"{peak * 1024 / 1e6:.0f} MB"}
+
+
+def _first_view(visitor: Visitor) -> float:
+    start = time.perf_counter()
+    visitor.go("").click("Show me an example").sees("says most about")
+    return time.perf_counter() - start
+
+
+def _tour(visitor: Visitor) -> None:
+    for page, views in _VIEWS.items():
+        visitor.switch_to(page)
+        for view in views:
+            visitor.click(view)
+    for label in ("Report", "Workbook", "Run file"):
+        visitor.download(label)
+
+
+def _visit(browser: Browser, server: Server, seed: int) -> None:
+    """Both analyses with a seed of the visitor's own, so that each is computed and kept."""
+    visitor = Visitor(browser, server)
+    visitor.go(f"?study=golub_train&markers.seed={seed}&categories.seed={seed}").leave()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--visits", type=int, default=100)
+    parser.add_argument("--warm", action="store_true", help="use the kernels compiled before")
+    options = parser.parse_args()
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as empty:
+        browser = launch_chromium(playwright)
+        with serve(**({} if options.warm else {"NUMBA_CACHE_DIR": empty})) as server:
+            visitor = Visitor(browser, server)
+            rows = {f"First view, in {_first_view(visitor):.1f} s": _memory(server)}
+            _tour(visitor)
+            visitor.leave()
+            rows["A tour of every page, with both comparisons"] = _memory(server)
+            for visit in range(1, options.visits + 1):
+                _visit(browser, server, visit)
+                if visit % 25 == 0:
+                    rows[f"{visit} more visits"] = _memory(server)
+    print_table("The server's resident memory.", pd.DataFrame(rows).T.rename_axis("After"))
+
+
+if __name__ == "__main__":
+    main()

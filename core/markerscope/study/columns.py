@@ -122,13 +122,17 @@ def labelled_samples(samples: pd.DataFrame, column: str) -> tuple[pd.DataFrame, 
     """The samples that have a class in `column`, with one spelling per class, and the changes."""
     given = samples[column]
     labels = one_spelling(given)
-    changes = [f"Took the classes from column '{column}'."]
+    changes = []
     for label, spellings in given[given != labels].groupby(labels):
         changes.append(f"Read the label {listed(spellings.unique())} as '{label}'.")
     if (labels == "").any():
         unlabelled = listed(samples.index[labels == ""], 20)
         changes.append(f"Left out sample {unlabelled}, with no class in '{column}'.")
     return samples.assign(**{column: labels}).loc[labels != ""], changes
+
+
+def class_sentence(column: str) -> str:
+    return f"Took the classes from column '{column}'."
 
 
 def subject_sentence(column: str | None) -> str:

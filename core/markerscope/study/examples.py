@@ -16,6 +16,10 @@ class Example:
     source: str
     licence: str
 
+    @property
+    def credit(self) -> str:
+        return f"{self.citation}. From {self.source}, under {self.licence}."
+
 
 EXAMPLES = {
     "golub_train": Example(

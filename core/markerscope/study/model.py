@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -16,7 +16,9 @@ from markerscope.knowledge.genes import PROBE_MAP_COLUMNS, GeneMatch, Species, i
 from markerscope.records import Flags, Record
 from markerscope.study import columns
 from markerscope.study.inputs import check_classes, numeric_values, refuse_repeats
-from markerscope.study.scale import SCALE_LABELS, Scale
+from markerscope.study.probe_maps import read_probe_map
+from markerscope.study.scale import SCALE_LABELS, Scale, ScaleGuess, detect_scale
+from markerscope.study.sources import Source, source_name
 
 
 class Call(Record):
@@ -75,6 +77,12 @@ class Study:
         return str(self.origin.arguments.get("name"))
 
     @cached_property
+    def scale_guess(self) -> ScaleGuess:
+        """What the training samples' values point to, and why. `scale` is what is used."""
+        training = None if self.is_test is None else ~self.is_test
+        return detect_scale(self.expression.to_numpy(), training)
+
+    @cached_property
     def gene_match(self) -> GeneMatch:
         return identify_genes(self.expression.columns, self.probe_map)
 
@@ -101,7 +109,7 @@ class Study:
     def drop_samples(self, names: Iterable[str]) -> Self:
         names = _known(names, self.samples.index, "sample")
         change = f"Dropped sample {listed(names, 20)}."
-        kept = self._keeping(~self.samples.index.isin(names))
+        kept = self._with_only(self.samples.drop(index=names))
         return self._edited("drop_samples", {"names": names}, [change], **kept)
 
     def pick_classes(self, classes: Iterable[str]) -> Self:
@@ -109,7 +117,8 @@ class Study:
         classes = _known(classes, self.labels, "class")
         keep = self.labels.isin(classes).to_numpy()
         change = f"Kept the classes {listed(classes, 20)}: {keep.sum():,} of {len(keep):,} samples."
-        return self._edited("pick_classes", {"classes": classes}, [change], **self._keeping(keep))
+        kept = self._with_only(self.samples.loc[keep])
+        return self._edited("pick_classes", {"classes": classes}, [change], **kept)
 
     def merge_classes(self, classes: Iterable[str], name: str) -> Self:
         """Give the samples of these classes one label."""
@@ -126,12 +135,23 @@ class Study:
         """Take the classes from another column, leaving out the samples that have none."""
         column = columns.named_column(self.samples, column)
         samples, changes = columns.labelled_samples(self.samples, column)
-        fields = self._keeping(self.samples.index.isin(samples.index)) | {"samples": samples}
+        changes.insert(0, columns.class_sentence(column))
+        fields = self._with_only(samples)
         for role in ("subject_column", "split_column"):
             if getattr(self, role) == column:
                 fields[role] = None
         arguments = {"column": column}
         return self._edited("with_class_column", arguments, changes, class_column=column, **fields)
+
+    def with_labels(self, labels: Mapping[str, str]) -> Self:
+        """Give these samples other classes. One whose class is "" is left out."""
+        labels = {str(sample): str(label).strip() for sample, label in labels.items()}
+        samples = self.samples.copy()
+        samples.loc[_known(labels, samples.index, "sample"), self.class_column] = [*labels.values()]
+        samples, changes = columns.labelled_samples(samples, self.class_column)
+        pairs = listed([f"{sample}' as '{label}" for sample, label in labels.items()], 20)
+        changes = [f"Relabelled {pairs}.", *changes]
+        return self._edited("with_labels", {"labels": labels}, changes, **self._with_only(samples))
 
     def with_subject_column(self, column: str | None) -> Self:
         """Keep each subject's samples together in validation; `None` switches that off."""
@@ -151,11 +171,22 @@ class Study:
         change = f"Set the scale of the values to '{scale}'."
         return self._edited("with_scale", {"scale": scale}, [change], scale=scale)
 
-    def _keeping(self, keep: Flags) -> dict[str, Any]:
-        if keep.all():
-            return {}
-        fields = {"expression": self.expression.loc[keep], "samples": self.samples.loc[keep]}
-        if self.split_column and not columns.is_split(fields["samples"][self.split_column]):
+    def with_probe_map(self, source: Source) -> Self:
+        """Take the genes of the probes from a CHIP file, a GEO platform table or the like."""
+        probes, change = read_probe_map(source, self.expression.columns)
+        arguments = {"source": source_name(source)}
+        return self._edited("with_probe_map", arguments, [change], probe_map=probes)
+
+    def _with_only(self, samples: pd.DataFrame) -> dict[str, Any]:
+        """The fields of a study with this sample table, which may have lost rows."""
+        if not len(samples):
+            raise InputError("That would leave no samples.")
+        fields: dict[str, Any] = {"samples": samples}
+        if len(samples) < len(self.samples):
+            values = self.expression.to_numpy()[self.samples.index.isin(samples.index)]
+            genes = self.expression.columns
+            fields["expression"] = pd.DataFrame(values, samples.index, genes, copy=False)
+        if self.split_column and not columns.is_split(samples[self.split_column]):
             fields["split_column"] = None
         return fields
 

@@ -16,8 +16,8 @@ _ASSIGNMENT = headings.Heading("geneassignment")
 _SEVERAL = re.compile(r"\s*(?:///|[;,])\s*")
 
 
-def read_probe_map(source: Source, probes: pd.Index) -> pd.DataFrame:
-    """The map's rows for these probes. Its probe column is the one that names most of them."""
+def read_probe_map(source: Source, probes: pd.Index) -> tuple[pd.DataFrame, str]:
+    """The map's rows for these probes, and a sentence on it. Any column may hold the probes."""
     name = source_name(source)
     columns = [(table, column) for table in read_tables(source) for column in table]
     table, column = max(columns, key=lambda pair: probes.isin(pair[0][pair[1]]).sum())
@@ -32,7 +32,8 @@ def read_probe_map(source: Source, probes: pd.Index) -> pd.DataFrame:
         raise InputError(
             f"'{name}' has no column of genes beside its probes. Head one 'Symbol' or 'Entrez'."
         )
-    return probe_map
+    mapped = int(((probe_map["entrez"] != "") | (probe_map["symbol"] != "")).sum())
+    return probe_map, f"'{name}' gives one gene for {mapped:,} of {len(probes):,} probes."
 
 
 def probe_map_of(notes: pd.DataFrame) -> pd.DataFrame | None:

@@ -132,7 +132,7 @@ def _chosen(value: Any, choices: Any, option: str) -> Any:
 def _typed_labels(labels: Mapping[str, str]) -> SampleFile:
     cells = [(cell_text(sample), cell_text(label)) for sample, label in labels.items()]
     table = pd.DataFrame(cells, columns=["sample", "class"], dtype=object)
-    return SampleFile("the labels given", (table,))
+    return SampleFile("labels", (table,))
 
 
 def _read_matrices(
@@ -180,7 +180,7 @@ def _with_classes(grid: Grid, wanted: str | None) -> tuple[Grid, str]:
     labelled, changes = columns.labelled_samples(samples, column)
     check_classes(labelled[column], f"Column '{column}'")
     grid = grid.without_columns(~samples.index.isin(labelled.index), "")
-    return replace(grid, columns=labelled).noting(*changes), column
+    return replace(grid, columns=labelled).noting(columns.class_sentence(column), *changes), column
 
 
 def _ask_for_class(samples: pd.DataFrame, name: str) -> str:
@@ -217,9 +217,7 @@ def _scale_of(grid: Grid, split: str | None) -> Scale:
 def _with_probe_map(grid: Grid, source: Source | None) -> tuple[Grid, pd.DataFrame | None]:
     if source is None:
         return grid, probe_map_of(grid.rows)
-    probes = read_probe_map(source, grid.rows.index)
-    mapped = int(((probes["entrez"] != "") | (probes["symbol"] != "")).sum())
-    change = f"'{source_name(source)}' gives one gene for {mapped:,} of {len(grid.rows):,} probes."
+    probes, change = read_probe_map(source, grid.rows.index)
     return grid.noting(change), probes
 
 

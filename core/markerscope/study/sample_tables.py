@@ -96,7 +96,7 @@ def _layouts(table: pd.DataFrame) -> list[pd.DataFrame]:
 
 
 def _join_sentences(pairs: dict[str, str], names: pd.Index, file: str) -> list[str]:
-    sentences = [f"Matched {len(pairs):,} samples to '{file}' by name."]
+    sentences = [f"Matched {len(pairs):,} samples by name to '{file}'."]
     if respelled := [f"{ours}' with '{theirs}" for ours, theirs in pairs.items() if ours != theirs]:
         sentences.append(f"Matched names that are spelled differently: {listed(respelled)}.")
     if extra := list(names[~names.isin(list(pairs.values()))]):

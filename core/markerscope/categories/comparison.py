@@ -213,12 +213,12 @@ def _summary(
 
 
 def _caveats(candidates: Candidates, problem: Problem, accuracy: pd.DataFrame) -> list[str]:
-    caveats = {
-        "GSEA set each class against the rest, and shows a category's best result.": len(
-            problem.classes
-        )
-        > 2,
-        "GSEA shuffles samples, not subjects.": candidates.groups is not None,
-        f"Accuracy needs {folds.FEWEST_SUBJECTS} subjects in each class, and was not measured.": accuracy.empty,
-    }
-    return [caveat for caveat, applies in caveats.items() if applies]
+    caveats = []
+    if len(problem.classes) > 2:
+        caveats.append("GSEA set each class against the rest, and shows a category's best result.")
+    if candidates.groups is not None:
+        caveats.append("GSEA shuffles samples, not subjects.")
+    if accuracy.empty:
+        fewest = folds.FEWEST_SUBJECTS
+        caveats.append(f"Accuracy was not measured: it needs {fewest} subjects in each class.")
+    return caveats

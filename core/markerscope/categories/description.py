@@ -4,13 +4,15 @@ import numpy as np
 import pandas as pd
 
 from markerscope.categories.associations import SHARPNESS
-from markerscope.categories.problem import Problem
+from markerscope.categories.problem import Problem, Singles
+from markerscope.categories.profile import FEWEST_TO_SHARE, centre, profile_of, project_out
 from markerscope.categories.search import Selection
 from markerscope.records import Flags, Floats, Ints
 
 _DRIVEN_SHARE = 0.8
 _AGREEMENT = 0.75
 _PROFILE_BINS = 60
+_STAND_INS, _STAND_IN_SIZE = 7, 20
 
 
 class Portrait:
@@ -88,17 +90,26 @@ def covering(problem: Problem, selection: Selection, information: Floats) -> Int
 
 def binned_profiles(associations: Floats, information: Floats) -> Floats:
     """The paper's Figure 1, over bins of genes from the most informative down. Flat is 1."""
-    profiles = (1 + associations[:, np.argsort(-information, kind="stable")]) ** SHARPNESS
+    profiles = profile_of(
+        associations[:, np.argsort(-information, kind="stable")].astype(np.float32)
+    )
     bins = np.array_split(profiles, min(_PROFILE_BINS, len(information)), axis=1)
     means = np.array([genes.mean(axis=1) for genes in bins])
-    return np.asarray((means / profiles.mean(axis=1)).round(4))
+    return np.asarray((means / profiles.mean(axis=1)).astype(np.float64).round(4))
 
 
-def profile_similarity(closeness: Floats) -> Floats:
-    """Pearson's r between the selected categories' profiles. A flat one is like no other."""
-    profiles = (1 + closeness) ** SHARPNESS
-    profiles -= profiles.mean(axis=1, keepdims=True)
-    profiles /= np.maximum(np.linalg.norm(profiles, axis=1, keepdims=True), 1e-3)
-    similarity: Floats = (profiles @ profiles.T).round(4)
+def profile_similarity(problem: Problem, closeness: Singles, information: Floats) -> Floats:
+    """Step C between the selected categories.
+
+    The median profile of a few arbitrary sets stands in for the mean of all the categories', which
+    would take longer than the whole selection.
+    """
+    profiles = centre(profile_of(closeness.copy()))
+    if len(problem.categories) >= FEWEST_TO_SHARE:
+        places = np.linspace(0, len(information) - 1, _STAND_INS * _STAND_IN_SIZE, dtype=int)
+        correlations = problem.vectors[information.argsort()[places]] @ problem.vectors.T
+        closest = np.abs(correlations).reshape(_STAND_IN_SIZE, _STAND_INS, -1).max(axis=0)
+        project_out(profile_of(np.sort(closest, axis=0)[_STAND_INS // 2]), profiles)
+    similarity: Floats = (profiles @ profiles.T).astype(np.float64).round(4)
     np.fill_diagonal(similarity, 1)
     return similarity

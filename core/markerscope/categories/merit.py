@@ -1,68 +1,65 @@
-"""Step D of Huang and Chow (2007): forward selection on the merit of a set of profiles."""
+"""Step D of Huang and Chow (2007): forward selection on the merit of a set of profiles.
 
-from collections.abc import Callable
+The merit is the correlation of the response's profile with a weighted sum of the chosen profiles.
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from markerscope.records import Floats, Ints
+from markerscope.records import Floats
 
 _NOTHING_NEW = 1e-3  # the share of a profile that is left when the chosen ones span it
 _LAST = -1e9
 
 
 @dataclass(frozen=True, eq=False)
-class Relevance:
-    """Each category's correlation with the response, and its SD under shuffled labels."""
+class Correlations:
+    """Of every category's profile."""
 
-    correlation: Floats
-    spread: Floats
-
-
-# From the relevance, the chosen categories and their similarities to every category: the merit
-# with each candidate added, and the preference that decides between the candidates.
-Weighting = Callable[[Relevance, list[int], Floats], tuple[Floats, Floats]]
+    response: Floats  # with the response's
+    spread: Floats  # the SD of that under shuffled labels
+    similarity: Callable[[int], Floats]  # with one category's
 
 
-def forward_selection(
-    relevance: Relevance, similarity: Callable[[int], Floats], n: int, weighting: Weighting
-) -> tuple[Ints, Floats]:
-    """The first `n` categories, and the merit after each."""
-    chosen: list[int] = []
-    merits = np.empty(n)
-    similarities = np.empty((n, len(relevance.correlation)))
-    for step in range(n):
-        merit, preference = weighting(relevance, chosen, similarities[:step])
-        preference[chosen] = -np.inf
-        chosen.append(int(preference.argmax()))
-        merits[step] = merit[chosen[-1]]
-        similarities[step] = similarity(chosen[-1])
-    return np.array(chosen), merits
+# Yields all the categories in order of selection, each with the merit once it has been added.
+Weighting = Callable[[Correlations], Iterator[tuple[int, float]]]
 
 
-def equal_weights(
-    relevance: Relevance, chosen: list[int], similarities: Floats
-) -> tuple[Floats, Floats]:
-    """Hall's (1999) merit: the correlation of the response with the sum of the profiles."""
-    total = relevance.correlation[chosen].sum() + relevance.correlation
-    squared_length = similarities[:, chosen].sum() + 2 * similarities.sum(axis=0) + 1
-    merit = total / np.sqrt(np.maximum(squared_length, _NOTHING_NEW))
-    return merit, merit.copy()
+def equal_weights(correlations: Correlations) -> Iterator[tuple[int, float]]:
+    """Hall's (1999) merit, sum(r_cy) / sqrt(sum(r_cc'))."""
+    relevance = correlations.response
+    free = np.ones(len(relevance), dtype=bool)
+    total, squared_length, shared = 0.0, 0.0, np.zeros(len(relevance))
+    while free.any():
+        lengths = squared_length + 2 * shared + 1
+        merits = (total + relevance) / np.sqrt(np.maximum(lengths, _NOTHING_NEW))
+        best = int(np.where(free, merits, -np.inf).argmax())
+        yield best, merits[best]
+        free[best] = False
+        total, squared_length = total + relevance[best], lengths[best]
+        shared += correlations.similarity(best)
 
 
-def least_squares(
-    relevance: Relevance, chosen: list[int], similarities: Floats
-) -> tuple[Floats, Floats]:
+def least_squares(correlations: Correlations) -> Iterator[tuple[int, float]]:
     """The multiple correlation. A candidate that would enter with a negative weight adds nothing.
 
-    Small categories correlate more widely by chance, and the raw merit prefers them on any labels.
+    Small categories correlate more widely by chance, and the bare merit prefers them on any labels.
     So what a candidate adds is measured against its own spread under shuffled labels.
     """
-    ridge = 1e-5 * np.eye(len(chosen))  # the last few of a long list may repeat earlier ones
-    whiten = np.linalg.inv(np.linalg.cholesky(similarities[:, chosen] + ridge))
-    known, reached = whiten @ similarities, whiten @ relevance.correlation[chosen]
-    novelty = 1 - np.square(known).sum(axis=0)
-    added = (relevance.correlation - reached @ known) / np.sqrt(np.maximum(novelty, _NOTHING_NEW))
-    novel = novelty > _NOTHING_NEW
-    merit = np.sqrt(reached @ reached + novel * np.maximum(added, 0) ** 2)
-    return merit, np.where(novel, added / relevance.spread, _LAST)
+    residual, explained = correlations.response.copy(), 0.0
+    free, novelty = np.ones(len(residual), dtype=bool), np.ones(len(residual))
+    basis = np.empty((0, len(residual)))  # each profile along the chosen ones, by Gram-Schmidt
+    while free.any():
+        added = residual / np.sqrt(np.maximum(novelty, _NOTHING_NEW))
+        preference = np.where(novelty > _NOTHING_NEW, added / correlations.spread, _LAST)
+        best = int(np.where(free, preference, -np.inf).argmax())
+        free[best] = False
+        if preference[best] > 0:
+            along = (correlations.similarity(best) - basis[:, best] @ basis) / novelty[best] ** 0.5
+            basis = np.vstack([basis, along])
+            residual -= added[best] * along
+            novelty -= along**2
+            explained += added[best] ** 2
+        yield best, explained**0.5

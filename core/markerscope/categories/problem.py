@@ -29,7 +29,7 @@ class Problem:
     samples: tuple[str, ...]
     codes: Ints
     classes: tuple[str, ...]
-    subjects: Ints  # one for each sample where the study names none
+    subjects: Ints  # numbered from 0; each sample is its own where the study names none
     membership: sparse.csr_array  # categories x genes, 1 for a member
     categories: NDArray[np.object_]
     scale: Scale
@@ -60,20 +60,23 @@ def pose_problem(
     scale = scale or detect_scale(study.values).scale
     subjects = np.arange(len(study.codes)) if study.subjects is None else study.subjects
     vectors = _logged(study.values, scale)
-    usable = expressed_genes(vectors.T) if scale == "counts" else np.ones(len(vectors), bool)
+    usable = np.ones(len(vectors), dtype=bool)
     for block in blocks(*vectors.shape):
+        if scale == "counts":
+            usable[block] = expressed_genes(vectors[block].T.astype(np.float64))
         usable[block] &= _standardise(vectors[block], study.codes, subjects)
     genes = np.array(study.genes, dtype=object)[usable]
     if len(genes) < 2:
         raise InputError("Fewer than two genes vary between samples, so there is nothing to rank.")
+    vectors = vectors if usable.all() else vectors[usable]
     categories, membership = _membership(gene_sets, genes)
     return Problem(
-        vectors=vectors if usable.all() else vectors[usable],
+        vectors=vectors,
         genes=genes,
         samples=study.samples,
         codes=study.codes,
         classes=tuple(map(str, study.classes)),
-        subjects=subjects,
+        subjects=_numbered_by_values(subjects, vectors),
         membership=membership,
         categories=categories,
         scale=scale,
@@ -104,6 +107,12 @@ def _standardise(genes: Singles, codes: Ints, subjects: Ints) -> Flags:
     varies = lengths > 1e-6 * np.sqrt(len(codes))  # more than rounding leaves of a constant
     genes /= np.where(varies, lengths, 1)[:, None]
     return np.asarray(varies)
+
+
+def _numbered_by_values(subjects: Ints, vectors: Singles) -> Ints:
+    """Shuffles follow these numbers, so no name and no order of samples or genes can move them."""
+    marks = np.einsum("gs,gs->s", vectors, vectors, dtype=np.float64)
+    return np.bincount(subjects, marks).argsort(kind="stable").argsort()[subjects]
 
 
 def _membership(

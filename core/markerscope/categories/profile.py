@@ -1,32 +1,36 @@
 """Steps B and C of Huang and Chow (2007): categories as profiles in gene space."""
 
 from functools import cache
+from itertools import islice
 
 import numpy as np
 
 from markerscope.categories.associations import SHARPNESS, closeness, histogram_information
-from markerscope.categories.merit import Relevance, Weighting, forward_selection
+from markerscope.categories.merit import Correlations, Weighting
 from markerscope.categories.problem import Problem, Singles, blocks
 from markerscope.categories.search import Search, Selection
+from markerscope.categories.shuffles import reference_shuffles
 from markerscope.compiled import kernel
 from markerscope.errors import InputError
 from markerscope.records import Floats, Ints
-from markerscope.study.permutation import permuted_labels
 from markerscope.tasks import Progress, part_of
 
+FEWEST_TO_SHARE = 20  # the mean profile of fewer categories is mostly their own signal
 _MOST_CELLS = 500_000_000
-_FEWEST_TO_SHARE = 20
 _SHUFFLES = 200
 
 
 def select_by_profile(search: Search, progress: Progress, *, weighting: Weighting) -> Selection:
     problem = search.problem
-    profiles = category_profiles(problem, part_of(progress, 0, 0.6))
-    shuffled = permuted_labels(problem.codes, problem.subjects, _SHUFFLES, search.seed)
+    profiles = centre(category_profiles(problem, part_of(progress, 0, 0.6)))
+    shuffled = reference_shuffles(problem, _SHUFFLES)
     labellings = np.vstack([problem.codes, search.resamples, shuffled])
     information = histogram_information(problem.vectors, labellings, part_of(progress, 0.6, 0.8))
-    responses = profile_of(information.T)
-    prepare_for_correlation(profiles, responses)
+    responses = centre(profile_of(information.T))
+    if len(profiles) >= FEWEST_TO_SHARE:
+        shared = profiles.mean(axis=0)
+        project_out(shared, profiles)
+        project_out(shared, responses)
     actual, by_chance = np.split((responses @ profiles.T).astype(np.float64), [-_SHUFFLES])
     spread = np.maximum(by_chance.std(axis=0), 1e-6)
 
@@ -35,15 +39,15 @@ def select_by_profile(search: Search, progress: Progress, *, weighting: Weightin
         progress(0.9, "Selecting categories")
         return np.asarray(profiles @ profiles[category], dtype=np.float64)
 
-    (order, merits), *repeats = (
-        forward_selection(Relevance(row, spread), similarity, search.n, weighting) for row in actual
-    )
+    paths = (islice(weighting(Correlations(row, spread, similarity)), search.n) for row in actual)
+    steps = np.array([list(path) for path in paths])
+    orders, merits = steps[:, :, 0].astype(np.int64), steps[0, :, 1]
     return Selection(
-        order=order,
+        order=orders[0],
         gains=np.diff(merits, prepend=0.0),
         relevance=actual[0],
-        closeness=np.array([closeness(problem, category) for category in order], np.float64),
-        reselected=np.array([repeat for repeat, _ in repeats]),
+        closeness=np.array([closeness(problem, category) for category in orders[0]]),
+        reselected=orders[1:],
     )
 
 
@@ -83,23 +87,19 @@ def _keep_closest(closest: Singles, correlations: Singles, ends: Ints, holders: 
                 row[gene] = max(row[gene], abs(reach[gene]))
 
 
-def prepare_for_correlation(profiles: Singles, responses: Singles) -> None:
-    """Step C, in place: afterwards the product of two rows is their similarity.
+def centre(profiles: Singles) -> Singles:
+    """In place, to mean 0 and unit length: the product of two rows is then Pearson's r."""
+    profiles -= profiles.mean(axis=1, keepdims=True)
+    _to_unit_length(profiles)
+    return profiles
 
-    Some genes are close to every category. That shared shape is projected out, or similarity
-    would follow size. The mean of a few categories is mostly their own signal, and stays.
-    """
-    for rows in (profiles, responses):
-        rows -= rows.mean(axis=1, keepdims=True)
-        _to_unit_length(rows)
-    if len(profiles) < _FEWEST_TO_SHARE:
-        return
-    shared = profiles.mean(axis=0, keepdims=True)
-    _to_unit_length(shared)
-    for rows in (profiles, responses):
-        for block in blocks(*rows.shape):
-            rows[block] -= (rows[block] @ shared.T) * shared
-        _to_unit_length(rows)
+
+def project_out(shared: Singles, profiles: Singles) -> None:
+    """Step C, in place. Some genes are close to every category, and similarity must ignore that."""
+    shape = centre(shared[None].copy())
+    for block in blocks(*profiles.shape):
+        profiles[block] -= (profiles[block] @ shape.T) * shape
+    _to_unit_length(profiles)
 
 
 def _to_unit_length(rows: Singles) -> None:

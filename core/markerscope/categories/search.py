@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from markerscope.categories.gene_scores import GeneScorer
-from markerscope.categories.problem import Problem
-from markerscope.categories.yardstick import Yardstick
+from markerscope.categories.problem import Problem, Singles
 from markerscope.records import Floats, Ints
 
 
@@ -12,10 +11,8 @@ from markerscope.records import Floats, Ints
 class Search:
     problem: Problem
     scorer: GeneScorer
-    yardstick: Yardstick
     resamples: Ints  # labellings on which to repeat the selection
     n: int
-    seed: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,5 +20,5 @@ class Selection:
     order: Ints  # the selected categories
     gains: Floats  # what each added to those before it
     relevance: Floats  # of every category on its own
-    closeness: Floats  # selected x genes: s(c, g)
+    closeness: Singles  # selected x genes: s(c, g)
     reselected: Ints  # resamples x n: the order on each resample

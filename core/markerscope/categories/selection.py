@@ -14,10 +14,8 @@ from markerscope.categories.methods import METHODS, MOST_PERMUTATIONS, MethodNam
 from markerscope.categories.problem import Problem, pose_problem
 from markerscope.categories.result import CategoryResult
 from markerscope.categories.search import Search, Selection
-from markerscope.categories.shuffles import score_shuffles
 from markerscope.categories.significance import LEVEL, Evidence, q_values, weigh_evidence
 from markerscope.categories.stability import resampled_labels, stability
-from markerscope.categories.yardstick import Yardstick
 from markerscope.errors import InputError, listed
 from markerscope.records import Floats
 from markerscope.study.scale import Scale
@@ -42,7 +40,7 @@ def select_categories(
     `X` is samples x genes as read: its scale is detected unless `scale` gives it. `gene_sets` maps
     a name to column names of `X` and is used as given, less the genes that `X` lacks or that do
     not vary. `groups` names each sample's subject, which permutations and resamples then respect.
-    With `permutations=0` the order is the same, and p- and q-values are NaN.
+    The order depends neither on `seed` nor on `permutations`; with none, p- and q-values are NaN.
     """
     _check_choices(n, method, permutations, seed)
     problem = pose_problem(X, y, gene_sets, groups, scale)
@@ -54,6 +52,7 @@ def select_categories(
     profiles = description.binned_profiles(
         np.vstack([information, selection.closeness]), information
     )
+    similarity = description.profile_similarity(problem, selection.closeness, information)
     scores = np.column_stack([portrait.sample_scores() for portrait in portraits])
     return CategoryResult(
         method=method,
@@ -68,7 +67,7 @@ def select_categories(
         table=_selected(problem, selection, tested, portraits),
         tested=tested.sort_values("relevance", ascending=False, kind="stable", ignore_index=True),
         members=description.member_table(problem, selection.order, portraits),
-        similarity=pd.DataFrame(description.profile_similarity(selection.closeness), names, names),
+        similarity=pd.DataFrame(similarity, names, names),
         profiles=pd.DataFrame(profiles[:, 1:], columns=names),
         response_profile=profiles[:, 0],
         sample_scores=pd.DataFrame(scores, list(problem.samples), names),
@@ -80,12 +79,12 @@ def select(
     problem: Problem, n: int, method: MethodName, permutations: int, seed: int, progress: Progress
 ) -> tuple[Selection, Evidence]:
     """The statistics of `select_categories`, without its descriptions."""
+    progress(0.05, "Finding the matrix's broad patterns")
     scorer = GeneScorer.of(problem)
-    shuffles = score_shuffles(scorer, permutations, seed, part_of(progress, 0.05, 0.6))
-    evidence = weigh_evidence(problem, shuffles, permutations)
-    yardstick = Yardstick.for_selection(problem, shuffles)
-    count = min(n, len(problem.categories))
-    search = Search(problem, scorer, yardstick, resampled_labels(problem, seed), count, seed)
+    evidence = weigh_evidence(scorer, permutations, seed, part_of(progress, 0.1, 0.6))
+    search = Search(
+        problem, scorer, resampled_labels(problem, seed), min(n, len(problem.categories))
+    )
     return METHODS[method].select(search, part_of(progress, 0.6, 1.0)), evidence
 
 
@@ -110,7 +109,7 @@ def _tested(
     statuses = {
         "selected": selected,
         "covered": cover >= 0,
-        "no signal": evidence.association_p >= LEVEL,
+        "no signal": (evidence.association_p >= LEVEL) & (evidence.signal_p is not None),
     }
     return pd.DataFrame(
         {

@@ -6,39 +6,84 @@ do not depend on which were selected, nor on the method that selected them.
 """
 
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from markerscope.categories.problem import Problem, Singles, blocks
-from markerscope.categories.shuffles import Shuffles
+from markerscope.categories.associations import class_contrasts, explained_variance
+from markerscope.categories.gene_scores import GeneScorer, gene_means, skewness
+from markerscope.categories.problem import Singles
+from markerscope.categories.shuffles import in_batches, likeness
 from markerscope.categories.yardstick import Yardstick, normalised
-from markerscope.records import Floats
+from markerscope.errors import InputError
+from markerscope.records import Floats, Ints
+from markerscope.study.permutation import permuted_labels
+from markerscope.tasks import Progress
 
 LEVEL = 0.05
 _ROUNDING = 1e-3  # a shuffle that repeats the observed labels must tie with them
+_MOST_SCORES = 100_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     standing_p: Floats
     association_p: Floats
-    signal_p: float | None  # None if the design or the permutations could never reach `LEVEL`
+    signal_p: float | None  # None if even the clearest signal might not have reached `LEVEL`
 
 
-def weigh_evidence(problem: Problem, shuffles: Shuffles, permutations: int) -> Evidence:
+class _Scores(NamedTuple):
+    """The last axis of each runs over labellings."""
+
+    standing: Singles  # for each category, the sum of its genes' standardised scores
+    skewness: Singles  # of those scores
+    explained: Singles  # for each category, the sum of its genes' R^2
+    overall: Singles  # the mean and the largest R^2 of all genes
+
+
+def weigh_evidence(
+    scorer: GeneScorer, permutations: int, seed: int, progress: Progress
+) -> Evidence:
+    """The observed labels are treated exactly as each shuffle is, which keeps the tests valid."""
+    problem = scorer.problem
+    _check_size(len(problem.categories), permutations)
     if permutations == 0:
         unknown = np.full(len(problem.categories), np.nan)
         return Evidence(unknown, unknown, None)
-    used = slice(permutations + 1)
-    yardstick = Yardstick.of(problem, shuffles.standing)
-    standing = yardstick.z(shuffles.standing[:, used], shuffles.skewness[used])
-    association = _association_z(shuffles.explained)[:, used]
-    signs = np.array([shuffles.mean_gene[used], shuffles.best_gene[used], standing.max(axis=0)])
-    least_p = (shuffles.likeness[used] > 1 - 1e-5).mean()
+    shuffled = permuted_labels(problem.codes, problem.subjects, permutations, seed)
+    labellings = np.vstack([problem.codes, shuffled])
+    batches = in_batches(partial(_score, scorer), problem, labellings, progress)
+    scores = _Scores(*map(np.hstack, zip(*batches, strict=True)))
+    standing = Yardstick.of(problem, scores.standing).z(scores.standing, scores.skewness)
+    # A signal may be spread over many genes, or lie in one gene or in one category.
+    signs = np.vstack([scores.overall, standing.max(axis=0)])
+    signal_p = combined_p_value(signs)
+    testable = len(signs) * (likeness(problem, labellings) > 1 - 1e-4).mean() < LEVEL
     return Evidence(
         standing_p=pooled_p_values(standing),
-        association_p=pooled_p_values(association),
-        signal_p=combined_p_value(signs) if least_p * len(signs) < LEVEL else None,
+        association_p=pooled_p_values(_association_z(scores.explained)),
+        signal_p=signal_p if testable or signal_p < LEVEL else None,
+    )
+
+
+def _check_size(categories: int, permutations: int) -> None:
+    if categories * permutations > _MOST_SCORES:
+        raise InputError(
+            f"{permutations:,} permutations of {categories:,} categories take too much memory. "
+            f"Ask for {_MOST_SCORES // categories:,} or fewer: the categories pool their shuffles."
+        )
+
+
+def _score(scorer: GeneScorer, labellings: Ints) -> _Scores:
+    problem, contrasts = scorer.problem, class_contrasts(labellings)
+    scores = scorer.scores(contrasts)
+    explained = explained_variance(problem.vectors, contrasts)
+    return _Scores(
+        standing=problem.membership @ scores,
+        skewness=skewness(scores),
+        explained=problem.membership @ explained,
+        overall=np.array([gene_means(explained), explained.max(axis=0)]),
     )
 
 
@@ -54,9 +99,8 @@ def pooled_p_values(z: Singles) -> Floats:
     The categories share one scale, so they can share their shuffles, and a p-value can be small
     enough to survive an adjustment for thousands of tests.
     """
-    observed = z[:, 0] - _ROUNDING
-    pools = (np.sort(z[block], axis=None) for block in blocks(*z.shape))
-    return np.asarray(sum(len(pool) - np.searchsorted(pool, observed) for pool in pools) / z.size)
+    below = np.searchsorted(np.sort(z, axis=None), z[:, 0] - _ROUNDING)
+    return np.asarray((z.size - below) / z.size)
 
 
 def combined_p_value(statistics: Singles) -> float:

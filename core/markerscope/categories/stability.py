@@ -7,20 +7,22 @@ from markerscope.categories.overlap import NEAR_COPY, jaccard
 from markerscope.categories.problem import Problem
 from markerscope.categories.search import Selection
 from markerscope.records import Floats, Ints
+from markerscope.study.permutation import spans_classes
 
 RESAMPLES = 40
 
 
 def resampled_labels(problem: Problem, seed: int) -> Ints:
     """Labellings that each leave out a third of every class's subjects, but never a whole class."""
-    random = np.random.default_rng([seed, 1])  # a stream apart from the shuffles'
-    _, first, owner = np.unique(problem.subjects, return_index=True, return_inverse=True)
-    absent = np.zeros((RESAMPLES, len(first)), dtype=bool)
-    for code in np.unique(problem.codes[first]):
-        own = np.flatnonzero(problem.codes[first] == code)
-        places = random.random((RESAMPLES, len(own))).argsort(axis=1)
-        absent[:, own] = places < round(len(own) / 3)
-    resamples = np.where(absent[:, owner], LEFT_OUT, problem.codes)
+    _, first = np.unique(problem.subjects, return_index=True)
+    # Subjects with samples in several classes form a stratum of their own.
+    strata = np.where(spans_classes(problem.codes, problem.subjects), -1, problem.codes)[first]
+    keys = np.random.default_rng([seed, 1]).random((RESAMPLES, len(first)))  # not the shuffles'
+    absent = np.zeros(keys.shape, dtype=bool)
+    for stratum in np.unique(strata):
+        own = strata == stratum
+        absent[:, own] = keys[:, own].argsort(axis=1).argsort(axis=1) < round(own.sum() / 3)
+    resamples = np.where(absent[:, problem.subjects], LEFT_OUT, problem.codes)
     for code in range(len(problem.classes)):
         resamples[np.ix_((resamples != code).all(axis=1), problem.codes == code)] = code
     return resamples

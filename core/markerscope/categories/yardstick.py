@@ -1,12 +1,13 @@
 """Put categories of any size and any coherence on one scale: a z-score under shuffled labels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from markerscope.categories.problem import Problem, Singles
-from markerscope.categories.shuffles import REFERENCE_SHUFFLES, Shuffles
+
+_BEYOND_CHANCE = 3.5  # a z-score that the best of a thousand categories seldom reaches
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,25 +30,25 @@ class Yardstick:
         spread = np.sqrt(np.maximum(sums.var(axis=1, keepdims=True), least))
         return cls(sums.mean(axis=1, keepdims=True), spread, size)
 
-    @classmethod
-    def for_selection(cls, problem: Problem, shuffles: Shuffles) -> Self:
-        """With the spread of the half of the shuffles least like the observed labels.
-
-        The genes of a real effect move together because of the classes. Shuffles that resemble
-        the classes would count that as chance, and the more so the stronger the effect.
-        """
-        reference = slice(REFERENCE_SHUFFLES + 1)
-        sums, likeness = shuffles.standing[:, reference], shuffles.likeness[reference]
-        unlike = sums.compress(likeness <= np.median(likeness) + 1e-6, axis=1)
-        return replace(cls.of(problem, unlike), centre=sums.mean(axis=1, keepdims=True))
-
     def z(self, sums: Singles, gene_skewness: Singles) -> Singles:
-        """Few genes, or coherent ones, reach a high sum by chance more often: allow for it."""
-        skewness = gene_skewness * (self.spread / self.size)
-        return normalised((sums - self.centre) / self.spread, skewness)
+        return normalised((sums - self.centre) / self.spread, self._skewness(gene_skewness))
+
+    def score(self, sums: Singles, gene_skewness: Singles) -> Singles:
+        """The z-score as far as chance reaches, and from there on the plain standardised sum.
+
+        Far out, the cube root would rank a large, diluted category above the small one in it that
+        holds all of its signal.
+        """
+        standardised, skewness = (sums - self.centre) / self.spread, self._skewness(gene_skewness)
+        edge = ((1 + skewness / 6 * (_BEYOND_CHANCE - skewness / 6)) ** 3 - 1) * 2 / skewness
+        beyond = _BEYOND_CHANCE + standardised - edge
+        return np.where(standardised > edge, beyond, normalised(standardised, skewness))
+
+    def _skewness(self, gene_skewness: Singles) -> Singles:
+        """Few genes, or coherent ones, reach a high sum by chance more often."""
+        return np.clip(gene_skewness * (self.spread / self.size), 0.01, 6)
 
 
 def normalised(standardised: Singles, skewness: Singles) -> Singles:
     """Wilson and Hilferty's (1931) cube root, which makes a gamma variable nearly normal."""
-    skewness = np.maximum(skewness, 0.01)
     return np.asarray((np.cbrt(1 + skewness / 2 * standardised) - 1) * 6 / skewness + skewness / 6)

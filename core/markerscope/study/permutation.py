@@ -15,16 +15,13 @@ def permuted_labels(codes: Ints, subjects: Ints | None, count: int, seed: int) -
     keys = np.random.default_rng(seed).random((count, len(codes)))
     shuffles = np.empty(keys.shape, dtype=np.int64)
     spans = spans_classes(codes, owners)
+    by_subject = np.lexsort((codes, owners))  # so that the order of the samples does not matter
+    whole, within = by_subject[~spans[by_subject]], by_subject[spans[by_subject]]
 
-    whole = np.flatnonzero(~spans)
     _, first, owner = np.unique(owners[whole], return_index=True, return_inverse=True)
-    leaders = whole[first]
-    shuffles[:, whole] = codes[leaders][keys[:, leaders].argsort(axis=1)][:, owner]
-
+    shuffles[:, whole] = codes[whole[first]][keys[:, : len(first)].argsort(axis=1)][:, owner]
     # Keys lie in [0, 1), so adding the subject's number sorts each subject's samples apart.
-    within = np.flatnonzero(spans)
-    within = within[np.argsort(owners[within], kind="stable")]
-    shuffles[:, within] = codes[within][(keys[:, within] + owners[within]).argsort(axis=1)]
+    shuffles[:, within] = codes[within][(keys[:, len(whole) :] + owners[within]).argsort(axis=1)]
     return shuffles
 
 

@@ -18,7 +18,7 @@ def gsea(request: Request) -> Ranking:
     """
     classes = len(request.problem.classes)
     contrasted = range(classes) if classes > 2 else [1]
-    runs = []
+    runs: list[Floats] = []
     for code in contrasted:
         request.progress(len(runs) / len(contrasted), "Running GSEA")
         runs.append(enrichment(request, code, request.permutations // THINNING))

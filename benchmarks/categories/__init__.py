@@ -1,0 +1,1 @@
+"""Benchmarks of category selection. docs/categories.md holds their results."""

@@ -1,0 +1,31 @@
+"""How much the first twenty repeat each other: python -m benchmarks.categories.overlap"""
+
+import pandas as pd
+
+from benchmarks.categories.studies import candidates_of, parser, problem_of
+from benchmarks.markdown import print_table
+from markerscope.categories.contenders import CONTENDERS
+from markerscope.categories.overlap import mean_overlap
+from markerscope.categories.peers.ranking import Request
+from markerscope.categories.problem import Problem
+
+
+def overlaps(problem: Problem) -> dict[str, float]:
+    request = Request(problem, length=20, permutations=1000, seed=0)
+    return {
+        contender.label: mean_overlap(problem.membership[contender.rank(request).order])
+        for contender in CONTENDERS.values()
+    }
+
+
+def main() -> None:
+    studies = candidates_of(parser(__doc__).parse_args().data)
+    table = pd.DataFrame({name: overlaps(problem_of(given)) for name, given in studies.items()}).T
+    table.loc["Mean"] = table.mean()
+    ratio = (table["Conditional"] / table["GSEA"]).round(2)
+    table = table.map("{:.4f}".format).assign(**{"Conditional / GSEA": ratio})
+    print_table("Mean pairwise Jaccard index of the first twenty, on the real labels", table)
+
+
+if __name__ == "__main__":
+    main()

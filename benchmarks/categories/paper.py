@@ -1,0 +1,79 @@
+"""Huang and Chow's synthetic table and prostate analysis: python -m benchmarks.categories.paper"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+import markerscope as ms
+from benchmarks.categories.studies import parser, read
+from benchmarks.categories.synthetic import synthetic_study
+from benchmarks.markdown import print_table
+from markerscope.categories.comparison import CategoryComparison
+from markerscope.categories.contenders import CONTENDERS
+from markerscope.categories.peers.ranking import Request
+from markerscope.categories.problem import pose_problem
+
+FIRST_SEED = 10_000  # tuning used seeds below 1,000
+
+
+def synthetic_trials(trials: int, noisy: bool) -> Iterator[dict[str, object]]:
+    for seed in range(FIRST_SEED, FIRST_SEED + trials):
+        problem = pose_problem(*synthetic_study(seed, noisy=noisy), None, None)
+        for contender in CONTENDERS.values():
+            first, second = problem.categories[
+                contender.rank(Request(problem, 2, 1000, seed)).order
+            ]
+            main = first in ("S2", "S3", "S4")
+            yield {
+                "Method": contender.label,
+                "S2, S3 or S4 first": main,
+                "S2 first": first == "S2",
+                "One of them, then S5": main and second == "S5",
+                "S2, then S5": (first, second) == ("S2", "S5"),
+            }
+
+
+def print_prostate(comparison: CategoryComparison) -> None:
+    assert comparison.known is not None
+    methods = comparison.methods.set_index("method")
+    accuracy = comparison.accuracy.pivot(index="method", columns="categories", values="score")
+    summary = {
+        "Method": methods["label"],
+        "Cut-off": methods["cutoff"],
+        "Passing": methods["passing"],
+        "Known in 20": methods["known_hits"],
+        **{f"Accuracy with {count}": accuracy[count].round(2) for count in (1, 5, 10)},
+    }
+    source = f"Prostate, {comparison.provenance.label}"
+    chance = f"a random 20 would hold {20 * comparison.known.chance:.1f} known"
+    print_table(f"{source} ({chance})", pd.DataFrame(summary, methods.index).set_index("Method"))
+    lists = comparison.rankings.query("method in ('conditional', 'profile') and rank <= 10")
+    marked = lists.assign(title=lists["title"] + lists["known"].map({True: " †", False: ""}))
+    print_table(f"{source} († known)", marked.pivot(index="rank", columns="method", values="title"))
+
+
+def prostate(data: Path, collections: list[str]) -> None:
+    study = read(data, "singh")
+    known = pd.read_csv(data / "knowledge" / "prostate_cancer_genes.tsv", sep="\t")["symbol"]
+    for collection in collections:
+        settings = ms.CategorySettings(collection=collection, max_size=None)
+        print_prostate(ms.compare_categories(study, settings, known_genes=known))
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("--trials", type=int, default=1000)
+    arguments.add_argument(
+        "--collections", nargs="*", default=["go_bp", "reactome", "wikipathways"]
+    )
+    options = arguments.parse_args()
+    for noisy, variant in ((False, "S5 pure"), (True, "five noise genes in S5")):
+        trials = pd.DataFrame(synthetic_trials(options.trials, noisy))
+        shares = trials.groupby("Method", sort=False).mean().map("{:.1%}".format)
+        print_table(f"Synthetic, {variant}, {options.trials:,} trials", shares)
+    prostate(options.data, options.collections)
+
+
+if __name__ == "__main__":
+    main()

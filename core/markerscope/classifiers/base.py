@@ -6,13 +6,16 @@ Values are samples x genes, standardised and complete. Classes are codes from 0.
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from markerscope.classifiers.scoring import Scoring
 from markerscope.errors import InputError
 from markerscope.records import Floats, Ints, Record
+
+if TYPE_CHECKING:
+    from markerscope.classifiers.registry import Model
 
 
 class Decisions(NamedTuple):
@@ -109,7 +112,7 @@ class Classifier(ABC):
     scoring: Scoring = "accuracy"  # chooses k-NN's k, and the sweep's cut
 
     @abstractmethod
-    def fit(self, values: Floats, codes: Ints, folds: Ints | None = None) -> FittedModel:
+    def fit(self, values: Floats, codes: Ints, folds: Ints | None = None) -> "Model":
         """Learn from all samples. Any tuning uses `folds`, by default leave-one-out."""
 
     @abstractmethod

@@ -97,11 +97,20 @@ def _vote(
 @kernel
 def _squared_distances(by_gene: Floats, query: Floats, distances: Floats) -> None:
     distances[:] = 0
-    for gene in range(len(query)):
+    fours = len(query) // 4 * 4
+    for gene in range(0, fours, 4):  # four genes to a pass over the distances
+        a, b, c, d = query[gene], query[gene + 1], query[gene + 2], query[gene + 3]
+        for sample in range(len(distances)):
+            distances[sample] += (
+                (by_gene[gene, sample] - a) ** 2
+                + (by_gene[gene + 1, sample] - b) ** 2
+                + (by_gene[gene + 2, sample] - c) ** 2
+                + (by_gene[gene + 3, sample] - d) ** 2
+            )
+    for gene in range(fours, len(query)):
         value = query[gene]
         for sample in range(len(distances)):
-            gap = by_gene[gene, sample] - value
-            distances[sample] += gap * gap
+            distances[sample] += (by_gene[gene, sample] - value) ** 2
 
 
 @kernel

@@ -53,14 +53,17 @@ class _Duel:
     def __init__(self, training: Training, first: int, second: int, class_costs: Floats) -> None:
         self.rows = np.flatnonzero((training.codes == first) | (training.codes == second))
         codes = training.codes[self.rows]
-        self.signs = np.where(codes == first, 1.0, -1.0)
-        self.costs = class_costs[codes]
-        self.folds, self.n_folds = training.folds[self.rows], training.n_folds
+        self.limits = np.where(codes == first, 1.0, -1.0) * class_costs[codes]
+        self.folds = training.folds[self.rows]
         self.beta = np.zeros(len(self.rows))
 
-    def planes(self, points: Floats) -> Floats:
-        own = points.take(self.rows, axis=0)
-        return solve_folds(own, self.signs, self.costs, self.folds, self.n_folds, self.beta)
+
+def _solve(duels: list[_Duel], points: Floats, n_folds: int) -> Floats:
+    """The planes without each fold: pairs x folds x (genes + 1)."""
+    planes = np.empty((len(duels), n_folds, points.shape[1] + 1))
+    for duel, own in zip(duels, planes, strict=True):
+        solve_folds(points.take(duel.rows, axis=0), duel.limits, duel.folds, duel.beta, own)
+    return planes
 
 
 class LinearSvm(Classifier):
@@ -69,14 +72,13 @@ class LinearSvm(Classifier):
 
     def fit(self, values: Floats, codes: Ints, folds: Ints | None = None) -> SvmModel:
         training = Training.of(values, codes)
-        planes = [duel.planes(training.values)[0] for duel in self._duels(training)]
-        return SvmModel(planes=np.array(planes))
+        return SvmModel(planes=_solve(self._duels(training), training.values, 1)[:, 0])
 
     def cross_validate(self, training: Training, panels: Sequence[Ints]) -> Iterator[Decisions]:
         duels = self._duels(training)
         for panel in panels:
             points = training.values.take(panel, axis=1)
-            planes = np.array([duel.planes(points) for duel in duels])
+            planes = _solve(duels, points, training.n_folds)
             yield Decisions(*_vote(planes, points, training.folds, training.n_classes))
 
     def _duels(self, training: Training) -> list[_Duel]:

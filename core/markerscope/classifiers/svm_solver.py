@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markerscope.classifiers.summing import summing_kernel as kernel
+from markerscope.classifiers.summing import inner_kernel
+from markerscope.compiled import kernel
 from markerscope.records import Floats, Ints
 
 _TOLERANCE = 1e-7  # on a residual; libsvm stops at 1e-3
@@ -21,7 +22,7 @@ _NEGLIGIBLE = 1e-11
 
 class _Problem(NamedTuple):
     points: Floats  # samples x genes
-    signs: Floats
+    limits: Floats
     low: Floats
     high: Floats
     residuals: Floats  # this and the next three are working space
@@ -38,35 +39,42 @@ class _Solution(NamedTuple):
 
 
 @kernel
-def solve_folds(
-    points: Floats, signs: Floats, costs: Floats, folds: Ints, n_folds: int, beta: Floats
-) -> Floats:
-    """The plane (w, then b) without each fold in turn: folds x (genes + 1).
+def solve_folds(points: Floats, limits: Floats, folds: Ints, beta: Floats, planes: Floats) -> None:
+    """Fill each row of `planes` with the plane (w, then b) that is learned without that fold.
 
-    `beta` is any feasible start, such as zeros, and is left holding the solution on all samples.
+    A sample's limit is its cost times its sign. `beta` is any feasible start, such as zeros,
+    and is left holding the solution on all the samples.
     """
     n, genes = points.shape
     room = min(n, genes + 1) + 1
-    low, high = np.empty(n), np.empty(n)
     problem = _Problem(
-        points, signs, low, high, np.empty(n), np.empty(room), np.empty(room), np.empty(genes)
+        points,
+        limits,
+        np.empty(n),
+        np.empty(n),
+        np.empty(n),
+        np.empty(room),
+        np.empty(room),
+        np.empty(genes),
     )
     whole, part = _blank(beta, genes, room), _blank(np.empty(n), genes, room)
     for sample in range(n):
-        _allow(problem, sample, signs[sample] * costs[sample])
+        _allow(problem, sample, limits[sample])
         for gene in range(genes):
             whole.plane[gene] += beta[sample] * points[sample, gene]
-    pinned = _optimise(problem, whole)
-    planes = np.empty((n_folds, genes + 1))
-    for fold in range(n_folds):
-        matters = False
-        for sample in range(n):
-            matters |= (folds[sample] == fold) & ((beta[sample] != 0) | (not pinned))
-        if matters:
+    _optimise(problem, whole)
+    pinned = False  # b has one best value only if some coefficient is between its bounds
+    for sample in range(n):
+        pinned |= _TOLERANCE < beta[sample] / limits[sample] < 1 - _TOLERANCE
+    matters = np.zeros(len(planes))  # a fold with no support vector leaves a pinned plane alone
+    for sample, fold in enumerate(folds):
+        if fold >= 0 and (beta[sample] != 0 or not pinned):
+            matters[fold] = 1
+    for fold in range(len(planes)):
+        if matters[fold]:
             _copy_solution(whole, part)
-            _hold_out(problem, part, folds, fold, costs)
-        _copy(part.plane if matters else whole.plane, planes[fold])
-    return planes
+            _hold_out(problem, part, folds, fold)
+        _copy(part.plane if matters[fold] else whole.plane, planes[fold])
 
 
 @kernel
@@ -76,13 +84,25 @@ def _blank(beta: Floats, genes: int, room: int) -> _Solution:
     return _Solution(beta, np.zeros(genes + 1), basis, np.empty((room, room)))
 
 
-@kernel
+@inner_kernel
+def _hold_out(problem: _Problem, solution: _Solution, folds: Ints, fold: int) -> None:
+    """Turn the solution on all samples into the solution without one fold."""
+    for sample in range(len(folds)):
+        if folds[sample] == fold:
+            _move(problem, solution, sample, 0.0, False)
+            _allow(problem, sample, 0.0)
+    _optimise(problem, solution)
+    for sample in range(len(folds)):
+        _allow(problem, sample, problem.limits[sample])
+
+
+@inner_kernel
 def _copy(source: Floats, target: Floats) -> None:
     for place in range(len(source)):
         target[place] = source[place]
 
 
-@kernel
+@inner_kernel
 def _copy_solution(source: _Solution, target: _Solution) -> None:
     _copy(source.beta, target.beta)
     _copy(source.plane, target.plane)
@@ -92,35 +112,20 @@ def _copy_solution(source: _Solution, target: _Solution) -> None:
             target.inverse[row, column] = source.inverse[row, column]
 
 
-@kernel
+@inner_kernel
 def _allow(problem: _Problem, sample: int, limit: float) -> None:
     problem.low[sample], problem.high[sample] = min(limit, 0.0), max(limit, 0.0)
 
 
-@kernel
-def _hold_out(
-    problem: _Problem, solution: _Solution, folds: Ints, fold: int, costs: Floats
-) -> None:
-    """Turn the solution on all samples into the solution without one fold."""
-    for sample in range(len(folds)):
-        if folds[sample] == fold:
-            _move(problem, solution, sample, 0.0, False)
-            _allow(problem, sample, 0.0)
-    _optimise(problem, solution)
-    for sample in range(len(folds)):
-        if folds[sample] == fold:
-            _allow(problem, sample, problem.signs[sample] * costs[sample])
-
-
-@kernel
+@inner_kernel
 def _residual(problem: _Problem, plane: Floats, sample: int) -> float:
     height = plane[-1]
     for gene in range(len(plane) - 1):
         height += plane[gene] * problem.points[sample, gene]
-    return float(problem.signs[sample] - height)
+    return float(np.copysign(1.0, problem.limits[sample]) - height)
 
 
-@kernel
+@inner_kernel
 def _survey(problem: _Problem, solution: _Solution) -> tuple[float, float]:
     """Note all residuals. Return the greatest that may rise and the least that may fall."""
     rising, falling = -np.inf, np.inf
@@ -131,9 +136,9 @@ def _survey(problem: _Problem, solution: _Solution) -> tuple[float, float]:
     return rising, falling
 
 
-@kernel
-def _optimise(problem: _Problem, solution: _Solution) -> bool:
-    """Move the worst offenders until none is left. Return whether the margin pins b down."""
+@inner_kernel
+def _optimise(problem: _Problem, solution: _Solution) -> None:
+    """Move the worst offenders until none is left."""
     for _ in range(1000 + 100 * len(solution.beta)):
         rising, falling = _survey(problem, solution)
         if rising - falling < _TOLERANCE:
@@ -152,11 +157,10 @@ def _optimise(problem: _Problem, solution: _Solution) -> bool:
     else:
         solution.plane[-1] += (rising + falling) / 2  # the middle of b's range, as in libsvm
     if falling - rising > _TOLERANCE:
-        solution.basis[0] = 0
-    return bool(solution.basis[0] > 0)
+        solution.basis[0] = 0  # b has moved off the basis's margin
 
 
-@kernel
+@inner_kernel
 def _move(problem: _Problem, solution: _Solution, sample: int, goal: float, stop: bool) -> None:
     """Take one coefficient to `goal` or, with `stop`, only until its sample meets the margin."""
     beta, basis = solution.beta, solution.basis
@@ -187,7 +191,7 @@ def _move(problem: _Problem, solution: _Solution, sample: int, goal: float, stop
             _leave(solution, blocker)
 
 
-@kernel
+@inner_kernel
 def _start_basis(problem: _Problem, solution: _Solution, mover: int, direction: float) -> bool:
     """Put on the margin the sample that gains most by moving against `mover`, if any can."""
     partner, least = -1, np.inf
@@ -207,7 +211,7 @@ def _start_basis(problem: _Problem, solution: _Solution, mover: int, direction: 
     return True
 
 
-@kernel
+@inner_kernel
 def _inner(points: Floats, first: int, second: int) -> float:
     total = 0.0
     for gene in range(points.shape[1]):
@@ -215,7 +219,7 @@ def _inner(points: Floats, first: int, second: int) -> float:
     return total
 
 
-@kernel
+@inner_kernel
 def _respond(problem: _Problem, solution: _Solution, sample: int) -> float:
     """For a unit rise of a coefficient, note how b and the basis respond and how w tilts.
 
@@ -242,7 +246,7 @@ def _respond(problem: _Problem, solution: _Solution, sample: int) -> float:
     return curvature
 
 
-@kernel
+@inner_kernel
 def _first_bound(problem: _Problem, solution: _Solution, direction: float) -> tuple[float, int]:
     """The longest step that keeps the basis within its bounds, and the place that limits it."""
     longest, blocker = np.inf, 0
@@ -255,7 +259,7 @@ def _first_bound(problem: _Problem, solution: _Solution, direction: float) -> tu
     return longest, blocker
 
 
-@kernel
+@inner_kernel
 def _advance(problem: _Problem, solution: _Solution, sample: int, step: float) -> None:
     solution.beta[sample] += step
     for place in range(1, solution.basis[0] + 1):
@@ -265,7 +269,7 @@ def _advance(problem: _Problem, solution: _Solution, sample: int, step: float) -
     solution.plane[-1] += step * problem.response[0]
 
 
-@kernel
+@inner_kernel
 def _join(solution: _Solution, sample: int, response: Floats, curvature: float) -> None:
     """Add a sample to the basis, by a rank-one update of the inverse."""
     inverse, last = solution.inverse, solution.basis[0] + 1
@@ -278,7 +282,7 @@ def _join(solution: _Solution, sample: int, response: Floats, curvature: float) 
             inverse[row, column] += weight * response[column]
 
 
-@kernel
+@inner_kernel
 def _leave(solution: _Solution, place: int) -> None:
     """Drop a place from the basis, by a rank-one update, and fill it with the last."""
     inverse, last = solution.inverse, solution.basis[0]

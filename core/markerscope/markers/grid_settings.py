@@ -38,7 +38,11 @@ class GridSettings(Settings):
         title="Top genes, long list",
         description="Make both lengths equal to try only one.",
     )
-    distance: Distance = _SHARED["distance"]
+    distance: Distance = Field(
+        default="correlation",
+        title="Distance",
+        description="When two genes count as alike. 1 − r is our reading of the paper.",
+    )
     log: bool = Field(
         default=True,
         title="Log scale",

@@ -5,23 +5,42 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from markerscope.compiled import kernel
 from markerscope.markers.scaling import fill_gaps
 from markerscope.records import Floats, Ints
 
-_WIDTH = 512
+_WIDTH = 480
+_CACHE_LINE = 64  # bytes; SIMD loads that straddle two lines take twice as long
 
 
 @dataclass(frozen=True)
 class GeneBlocks:
     """Chosen rows of a samples x genes matrix, a few hundred genes at a time.
 
-    Each block is a complete, C-ordered copy that its user may overwrite.
+    Each block is a complete, C-ordered copy. Its user may overwrite it, and the next block will.
     """
 
     values: Floats
     rows: Ints
 
     def __iter__(self) -> Iterator[Floats]:
-        for start in range(0, self.values.shape[1], _WIDTH):
-            block = self.values[self.rows, start : start + _WIDTH]
-            yield np.ascontiguousarray(fill_gaps(block), dtype=np.float64)
+        count, genes = len(self.rows), self.values.shape[1]
+        space = np.empty(count * _WIDTH + _CACHE_LINE)
+        space = space[-space.ctypes.data % _CACHE_LINE // space.itemsize :]
+        for start in range(0, genes, _WIDTH):
+            block = space[: count * min(_WIDTH, genes - start)].reshape(count, -1)
+            if _copy_block(self.values, self.rows, start, block):
+                block[:] = fill_gaps(block)
+            yield block
+
+
+@kernel
+def _copy_block(values: Floats, rows: Ints, start: int, block: Floats) -> bool:
+    """Fill `block` with the genes from `start` on. Return whether any value is missing."""
+    missing = False
+    for place, row in enumerate(rows):
+        source = values[row, start:]
+        for gene in range(block.shape[1]):
+            block[place, gene] = source[gene]
+            missing |= np.isnan(source[gene])
+    return missing

@@ -1,0 +1,1 @@
+"""Markerscope beside its peers, in one run."""

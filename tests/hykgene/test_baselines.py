@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.metrics import davies_bouldin_score
+
+from markerscope.markers import baselines
+from markerscope.markers.scaling import GeneScaling
+
+
+def modules(count, genes_each, noise=0.3):
+    random = np.random.default_rng(0)
+    values = np.repeat(random.normal(size=(60, count)), genes_each, axis=1)
+    values += noise * random.normal(size=values.shape)
+    return GeneScaling.fit(values).apply(values)
+
+
+def test_davies_bouldin_is_scikit_learns():
+    points, clusters = np.random.default_rng(0).normal(size=(30, 4)), np.arange(30) % 4 * 2
+    expected = davies_bouldin_score(points, clusters)
+    assert baselines.davies_bouldin(points, clusters) == pytest.approx(expected)
+
+
+def test_the_map_has_the_toolboxs_size_and_unfolds_over_the_data():
+    points = np.random.default_rng(0).uniform(size=(400, 2)) * [2, 1]
+    units = baselines.self_organising_map(points)
+    assert len(units) == pytest.approx(5 * np.sqrt(400), rel=0.1)
+    assert cdist(points, units).min(axis=1).mean() < 0.1
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_som_takes_one_gene_from_each_module(count):
+    panel = baselines.som_panel(modules(count, 20), "correlation", seed=0)
+    assert list(panel // 20) == list(range(count))
+
+
+@pytest.mark.parametrize("genes", [1, 2, 30])
+def test_som_takes_one_of_identical_genes(genes):
+    assert list(baselines.som_panel(modules(1, genes, noise=0), "correlation", seed=0)) == [0]
+
+
+def test_random_panels_are_uniform_and_repeat_no_gene():
+    panels = baselines.random_panels(10, 3, 2000, seed=0)
+    assert {len(set(panel)) for panel in panels} == {3}
+    np.testing.assert_allclose(np.bincount(panels.ravel()), 600, rtol=0.1)

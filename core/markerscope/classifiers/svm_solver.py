@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markerscope.classifiers.summing import inner_kernel
-from markerscope.compiled import kernel
+from markerscope.compiled import inner_kernel, kernel
 from markerscope.records import Floats, Ints
 
 _TOLERANCE = 1e-7  # on a residual; libsvm stops at 1e-3

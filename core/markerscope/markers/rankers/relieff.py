@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from markerscope.classifiers.summing import inner_kernel
-from markerscope.compiled import kernel
+from markerscope.compiled import inner_kernel, kernel
 from markerscope.markers.rankers.blocks import GeneBlocks
 from markerscope.records import Floats, Ints
 

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import markerscope as ms
+from markerscope.study.sources import Upload
 from tests.app.driving import serve
 from tests.knowledge.kegg_server import kegg_server
 from tests.knowledge.made_up import gaf, gaf_row, gmt, go, is_a, obo, term
@@ -76,7 +77,8 @@ def test_tables_filters_and_the_search(visit, expected):
     assert selected["ID"].tolist() == list(expected.selected.index)
     visitor.click("Why not…?").enter("Which category did you expect?", "cell death")
     visitor.sees("not representative").sees("annotated to the term itself")
-    visitor.click(SETTINGS).enter("Uniqueness", 0).sees("by relevance")
+    visitor.click(SETTINGS).enter("Uniqueness", 0)
+    expect(visitor.sees("GO:0008219").main).not_to_contain_text("not representative")
     visitor.click("What was tested").pick("Gene sets", "Hallmark")
     assert downloaded(visitor, "Category filters")["Terms left"][0] == 50
     expect(visitor.main.get_by_text("GO graph", exact=True)).to_have_count(0)
@@ -98,7 +100,7 @@ def test_long_names_neither_clip_nor_overlap_on_a_phone(visit):
 def test_an_uploaded_gmt_replaces_the_bundled_sets_and_stays_text(visit, expected, tmp_path):
     first, second, *_ = expected.gene_sets().values()
     visitor = visit(PAGE).click(SETTINGS)
-    visitor.upload("Gene sets (GMT)", saved(tmp_path, ms.Upload("bad.gmt", b"a,b,c")))
+    visitor.upload("Gene sets (GMT)", saved(tmp_path, Upload("bad.gmt", b"a,b,c")))
     visitor.sees("holds no gene sets").sees(expected.table["title"][0])
     visitor.upload("Gene sets (GMT)", saved(tmp_path, gmt({HOSTILE: first, "other": second})))
     visitor.sees("Using your gene sets in sets.gmt").sees("**bold** <img src=x> [a](https")

@@ -179,4 +179,4 @@ def test_the_prostate_study_of_the_paper(public_data):
     analysis = ms.analyse_categories(study, CategorySettings(method="profile", max_size=None))
     assert 1200 < analysis.funnel["terms"].iloc[-1] < 1400
     assert analysis.result.has_signal
-    assert "HPN" in analysis.table["best_gene"].tolist()
+    assert analysis.table["association_q_value"].lt(0.05).tolist() == [True] * 10

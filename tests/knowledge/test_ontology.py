@@ -91,6 +91,7 @@ def test_a_branch_drops_the_edges_that_leave_it():
         ([term(2, "orphan", is_a(1))], "GO:0000001.*cut short"),
         ([term(1, "a", is_a(2)), term(2, "b", is_a(1))], "not a well-formed"),
         ([term(1, "a", f"relationship: part_of {go(2)}"), term(2, "b", is_a(1))], "own ancestor"),
+        ([term(0, "root"), *(term(n, "a", is_a(n - 1)) for n in range(1, 101))], "generations"),
         ([term(1, "a", "name: again")], "not a well-formed"),
     ],
 )

@@ -74,7 +74,7 @@ class CategorySettings(Settings):
         ge=0,
         le=2**32 - 1,
         title="Seed",
-        description="The same seed gives the same shuffles and resamples.",
+        description="Fixes the shuffles and resamples behind p-values, q-values and stability.",
     )
 
     @model_validator(mode="after")

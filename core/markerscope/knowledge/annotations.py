@@ -84,12 +84,14 @@ def _read_rows(text: str, name: str) -> tuple[pd.DataFrame, _Layout]:
             sep="\t",
             header=None,
             usecols=list(layout.columns),
-            dtype="category",
+            dtype=str,
             na_filter=False,
         ).rename(columns=layout.columns)
     except ValueError:
         raise InputError(f"'{name}' has too few columns for {layout.name}.") from None
-    return _checked(rows.apply(lambda cells: cells.map(str.strip)), name, layout), layout
+    # As categories, each distinct cell is stripped and checked once.
+    rows = rows.astype("category").apply(lambda cells: cells.map(str.strip))
+    return _checked(rows, name, layout), layout
 
 
 def _checked(rows: pd.DataFrame, name: str, layout: _Layout) -> pd.DataFrame:
@@ -112,8 +114,9 @@ def _usable_rows(
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Rows that assert a function, under current GO IDs, and a note of what became of the rest."""
     total = len(rows)
-    rows = rows.assign(given=rows["term"].astype(object))
-    rows["term"] = rows["given"].map(ontology.successors).fillna(rows["given"])
+    retired, terms = rows["term"].isin(ontology.successors.index), rows["term"].astype(object)
+    terms[retired] = ontology.successors[terms[retired]].to_numpy()
+    rows = rows.assign(term=terms)
     unusable = {
         "say NOT": rows["qualifier"].astype("category").str.contains(r"(?i)\bNOT\b"),
         "have no data (ND)": rows["evidence"] == "ND",
@@ -132,7 +135,7 @@ def _usable_rows(
     if rows.empty:
         raise InputError(f"No annotation in '{name}' can be used.{dropped} Check the ontology.")
     note = f"Of the {total:,} annotations in '{name}', {len(rows):,} were used.{dropped}"
-    if moved := (rows["term"] != rows["given"]).sum():
+    if moved := retired[rows.index].sum():
         note += f" Moved from an alternative or replaced GO ID to the current one: {moved:,}."
     return rows, (note,)
 

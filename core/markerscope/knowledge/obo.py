@@ -5,19 +5,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from goatools.obo_parser import GODag
-from scipy.sparse.csgraph import connected_components
 
+from markerscope import limits
 from markerscope.errors import InputError
 from markerscope.knowledge.ontology import Ontology
 
 _REMEDY = "Download go-basic.obo again from geneontology.org."
+_MOST_GENERATIONS = 100  # GO has about 20
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 
 
 def parse_obo(text: str, name: str) -> Ontology:
     """The ontology in the text of the file called `name`."""
+    limits.GENE_SETS.check(text.count("[Term]"), name)
     dag = _load(text, name)
     current = {key: term for key, term in dag.items() if key == term.id and not term.is_obsolete}
     if not current:
@@ -29,8 +32,11 @@ def parse_obo(text: str, name: str) -> Ontology:
         edges=_edges(current),
         successors=_successors(dag, current),
     )
-    if _has_cycle(ontology):
-        raise InputError(f"In {name}, a term is its own ancestor. {_REMEDY}")
+    if _is_bottomless(ontology):
+        raise InputError(
+            f"In {name}, a term is its own ancestor or lies {_MOST_GENERATIONS} or more "
+            f"generations deep. {_REMEDY}"
+        )
     return ontology
 
 
@@ -85,6 +91,9 @@ def _successors(dag: Any, current: dict[str, Any]) -> pd.Series:
     return pd.Series(successors, dtype=object).sort_index()
 
 
-def _has_cycle(ontology: Ontology) -> bool:
-    components, _ = connected_components(ontology.parents, connection="strong")
-    return bool(components < len(ontology.terms) or ontology.parents.diagonal().any())
+def _is_bottomless(ontology: Ontology) -> bool:
+    """Whether some path upwards never ends, or is so long that propagation would not."""
+    generation = np.ones(len(ontology.terms), dtype=bool)
+    for _ in range(_MOST_GENERATIONS):
+        generation = generation @ ontology.parents
+    return bool(generation.any())

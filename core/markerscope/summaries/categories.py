@@ -97,7 +97,8 @@ def _filter_sentence(analysis: CategoryAnalysis) -> str:
         return f"Categories with {sizes} measured genes were tested ({counts})."
     unique = f" and a uniqueness above {settings.uniqueness:g}" if settings.uniqueness else ""
     return (
-        f"Annotations, {'with' if settings.electronic else 'without'} electronic ones, were "
+        f"Annotations to {COLLECTIONS[settings.collection].label} terms, "
+        f"{'with' if settings.electronic else 'without'} electronic ones, were "
         f"propagated over is_a and part_of, and terms with {sizes} measured genes{unique} were "
         f"tested ({counts})."
     )

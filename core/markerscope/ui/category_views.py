@@ -87,7 +87,7 @@ def _show_tables(analysis: CategoryAnalysis) -> None:
 
 def _show_similarity(analysis: CategoryAnalysis) -> None:
     st.caption(
-        "The correlation between the categories' profiles over all genes. Red pairs rise and fall "
+        "The correlation of the categories' profiles, less what all share. Red pairs rise and fall "
         "with the same genes, and pale pairs say different things. The tree is by average linkage."
     )
     with st.container(width=820):

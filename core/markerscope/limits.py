@@ -40,3 +40,10 @@ BYTES = Limit(
 CELLS = Limit("MARKERSCOPE_MAX_CELLS", 300_000_000, "cells", "Keep fewer genes or samples.")
 CLASSES = Limit("MARKERSCOPE_MAX_CLASSES", 100, "classes", "Merge classes, or pick a few.")
 GENE_SETS = Limit("MARKERSCOPE_MAX_GENE_SETS", 200_000, "gene sets", "Split the collection.")
+
+
+def check_text_cells(cells: int, what: str) -> None:
+    """The cells of a workbook or a table of text take ten times the memory of numbers."""
+    CELLS.check(cells, what)
+    if cells > 100_000:
+        CELLS.check(10 * cells, f"{what}, each of whose cells counts as ten,")

@@ -7,7 +7,6 @@ import pandas as pd
 
 from markerscope.figures.style import (
     MUTED,
-    SEQUENTIAL,
     Figure,
     Trace,
     axis,
@@ -21,6 +20,7 @@ from markerscope.study.quality import Quality
 
 # Shapes repeat what colours say, for readers who cannot tell the colours apart.
 _SHAPES = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down")
+_SHADES = [[0, "#3b528b"], [0.5, "#21918c"], [1, "#e3c530"]]
 _MOST_COLOURED = 30
 _MOST_NAMED = 40
 
@@ -53,7 +53,7 @@ def components_figure(quality: Quality, column: pd.Series) -> Figure:
     if is_continuous(given):
         shade = pd.to_numeric(given.str.replace(",", ".")).tolist()
         bar = {"title": {"text": plain(column.name, 16)}, "thickness": 12}
-        marker = {"color": shade, "colorscale": SEQUENTIAL, "colorbar": bar}
+        marker = {"color": shade, "colorscale": _SHADES, "colorbar": bar}
         traces = [_points(quality, given, marker) | {"showlegend": False}]
     elif given.nunique() > _MOST_COLOURED:
         traces = [_points(quality, given, {"color": MUTED}) | {"showlegend": False}]

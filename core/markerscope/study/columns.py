@@ -94,7 +94,7 @@ def obvious_subject_column(samples: pd.DataFrame) -> str | None:
     """A column headed as the subject, in which some subject gave several samples."""
     for name, column in samples.items():
         given = column[column != ""]
-        repeats = given.duplicated().any() and given.nunique() > 2
+        repeats = 1 < one_spelling(given).nunique() < len(given)
         if repeats and name in headings.SUBJECT:
             return str(name)
     return None

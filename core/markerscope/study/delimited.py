@@ -118,8 +118,9 @@ def _delimiter(head: bytes, name: str) -> str:
             f"'{name}' is a web page or a document, not a table. Download the data file itself."
         )
     lines = [line for line in head.split(b"\n", _PREVIEW_ROWS)[:_PREVIEW_ROWS] if line.strip()]
-    lines = [line for line in lines if line[:1] != b"#"] or lines
-    lines = [b"".join(line.split(b'"')[::2]) for line in lines]  # without what is quoted
+    rows = b"\n".join([line for line in lines if line[:1] != b"#"] or lines)
+    # A quote opens a cell only at its start: 5" in the middle of one is text.
+    lines = re.sub(rb'"(?<![^\t;,| \n]")(?:[^"]|"")*+"', b"", rows).split(b"\n")
     agreeing: dict[str, int] = {}
     for delimiter in "\t;,| ":
         counts = [line.count(delimiter.encode()) for line in lines]

@@ -99,16 +99,20 @@ def _text_columns(header: list[str], cells: np.ndarray) -> set[int]:
     edges = {*range(min(30, len(header))), *range(max(0, len(header) - 30), len(header))}
     named = {j for j in edges if any(header[j] in family for family in families)}
     first = next((j for j, heading in enumerate(header) if heading or cells[:, j].any()), 0)
-    if _could_name_rows(header[first], cells[rows, first].tolist()):
+    if _could_name_rows(header[first:], cells[rows, first].tolist()):
         named.add(first)
     return named | set(np.flatnonzero(words > numbers).tolist())
 
 
-def _could_name_rows(heading: str, cells: list[str]) -> bool:
+def _could_name_rows(header: list[str], cells: list[str]) -> bool:
     """Whether a first column of numbers holds names, such as Entrez IDs, and not values."""
-    distinct = all(cell.isdigit() for cell in cells) and len(set(cells)) == len(cells)
-    long_or_counting = distinct and (len(cells) > 20 or cells == sorted(cells, key=int))
-    return not heading or heading in headings.NAME or long_or_counting
+    if not header[0] or header[0] in headings.NAME:
+        return True
+    headed_like_next = len({heading.rstrip("0123456789") for heading in header[:2]}) == 1
+    distinct = all(cell.isdecimal() for cell in cells) and len(set(cells)) == len(cells)
+    return (
+        distinct and not headed_like_next and (len(cells) > 20 or cells == sorted(cells, key=int))
+    )
 
 
 def _assembled(table: TextTable, body: Body, columns: Columns) -> Grid:

@@ -47,12 +47,14 @@ SYMBOL = Heading(
 )
 ENSEMBL = Heading("ensembl(gene)?(ids?)?|geneids?")
 DESCRIPTION = Heading("(gene)?(description|title)")
-PLACE = Heading("chr(om(osome)?)?(name)?|seqnames?|strand")
+PLACE = Heading(
+    "chr(om(osome)?)?(name)?|seqnames?|strand|(gene|tx)?(start|end|stop)(bp|pos(ition)?)?"
+)
 ABOUT_GENES = Heading(
     ENTREZ.pattern,
     PLACE.pattern,
     "(gene|transcript|exon|effective|eff|tx)?(length|len|width)(bp|kb)?|gc(content|percent)?",
-    "(gene|tx)?(start|end|stop)(bp|pos|position)?|taxid|hgncid|gweight|gorder",
+    "taxid|hgncid|gweight|gorder",
     "(base|row)?(mean|average|median|total|sum)|aveexpr|log2?(fc|foldchange)",
     "(adj)?pval(ue)?|padj|fdr|qvalue|.*detection(pval(ue)?)?",
 )

@@ -42,7 +42,7 @@ def arrange(grid: Grid, orientation: Orientation | None, clues: Clues) -> Grid:
     grid = _without_empty_lines(grid)
     if not grid.oriented and (orientation or _orientation(grid, clues)) == "samples_in_rows":
         grid = grid.turned().noting("Read each row as a sample.")
-    grid = _with_sample_names(_without_gene_notes(_without_sample_notes(grid, clues)))
+    grid = _with_sample_names(_without_gene_notes(_without_sample_notes(grid, clues), clues))
     grid = grid.without_rows(matching(grid.rows.index, _TALLY), "Left out the tallies {}.")
     if nameless := int((grid.rows.index == "").sum()):
         grid = grid.without_rows(grid.rows.index == "", "")
@@ -132,11 +132,11 @@ def _without_sample_notes(grid: Grid, clues: Clues) -> Grid:
     return grid.without_rows(is_note, "Took {} as facts about the samples, not as genes.")
 
 
-def _without_gene_notes(grid: Grid) -> Grid:
+def _without_gene_notes(grid: Grid, clues: Clues) -> Grid:
     names = grid.columns.index
     is_note = np.array([name in headings.ABOUT_GENES for name in names], dtype=bool)
-    # `GC` and `Total` can be a sample's name too: then the file gives it a label.
-    is_note &= (grid.columns == "").all(axis=1).to_numpy()
+    # `GC` and `Total` can be a sample's name too: then some file gives it a label.
+    is_note &= (grid.columns == "").all(axis=1).to_numpy() & ~names.isin(clues.sample_names)
     notes = as_text(pd.DataFrame(grid.values[is_note].T, columns=names[is_note]))
     if words := [name for name in grid.rows if (grid.rows[name] != "").any()]:
         grid = grid.noting(f"Took {listed(words, 10)} as facts about the genes.")

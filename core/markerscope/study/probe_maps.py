@@ -42,8 +42,9 @@ def probe_map_of(notes: pd.DataFrame) -> pd.DataFrame | None:
     symbol = _first(notes, headings.SYMBOL, headings.ENSEMBL)
     if (assigned := _first(notes, _ASSIGNMENT)).any():
         symbol = assigned.str.findall(r"(?:^|/// )[^/]+ // ([^/]+?) //").str.join(" /// ")
-    elif not symbol.any() and not entrez.any() and _are_symbols(title):
-        symbol, title = title, symbol  # as GCT files use their Description
+    elif not symbol.any() and not entrez.any():
+        # As in the Description of many GCT files.
+        symbol = next((cells for _, cells in notes.items() if _are_symbols(cells)), symbol)
     if not symbol.any() and not entrez.any():
         return None
     cells = zip(notes.index, entrez, symbol, title, strict=True)
@@ -77,4 +78,6 @@ def _first(notes: pd.DataFrame, *families: headings.Heading) -> pd.Series:
 
 
 def _are_symbols(cells: pd.Series) -> bool:
-    return bool(cells.any()) and identify_genes(cells.iloc[:: 1 + len(cells) // 300]).rate > 0.3
+    """Numbers under an unknown heading could be lengths as well as Entrez IDs."""
+    judged = {cell for cell in cells.iloc[:: 1 + len(cells) // 300] if not cell[:1].isdigit()}
+    return len(judged) > min(len(cells), 300) / 4 and identify_genes(sorted(judged)).rate > 0.3

@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -26,9 +27,9 @@ class Upload:
 Source = str | os.PathLike[str] | Upload
 
 _OPENERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
-    b"\xfd7zXZ": lzma.open,
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
 }
 _CHUNK = 1 << 22
 # Even sparse counts shrink less than this, so a file that does is refused before it fills memory.
@@ -47,9 +48,9 @@ def read_bytes(source: Source) -> bytes:
     data = source.data if isinstance(source, Upload) else _from_disk(Path(source))
     limits.BYTES.check(len(data), f"'{name}'")
     for magic, opener in _OPENERS.items():
-        if data.startswith(magic):
+        if re.match(magic, data):
             data = _decompressed(data, opener, name)
-    if not data or data.isspace():
+    if re.fullmatch(rb"(\xef\xbb\xbf|\xff\xfe)?\s*", data):
         raise InputError(f"'{name}' is empty. Save or download it again.")
     return data
 

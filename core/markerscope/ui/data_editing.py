@@ -76,11 +76,12 @@ def _undo(edits: Edits) -> None:
 def show_editing(study: Study) -> None:
     section("Columns", "What the columns of the sample table stand for.")
     _column_choices(study)
-    section("Classes and samples")
+    section("Samples and classes")
     with st.grid(3, min_column_width=240):
-        _pick_classes(study)
-        _merge_classes(study)
         _drop_samples(study)
+        if study.labels.nunique() > 2:
+            _pick_classes(study)
+            _merge_classes(study)
     section("Labels", "Type over a sample's class to correct it.")
     _label_editor(study)
 

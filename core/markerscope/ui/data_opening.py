@@ -61,20 +61,27 @@ def _open_example(name: str) -> None:
     current_visit().open_study(example(name))
 
 
-def _uploads() -> None:
+def _file_pickers() -> tuple[list[Any], Any]:
     left, right = st.columns(2, gap="medium")
-    matrices = left.file_uploader(
-        "Expression matrix", key="data-matrix", accept_multiple_files=True
+    several = bool(st.session_state.get("data-several"))
+    given: Any = left.file_uploader(
+        "Expression matrix", key="data-matrix", accept_multiple_files=several
     )
     left.caption(
         "Genes in rows or in columns. CSV, TSV, Excel, Parquet, GCT, RES, ARFF, GEO, "
-        "featureCounts or h5ad, gzipped or not; or one HTSeq file for each sample."
+        "featureCounts, HTSeq or h5ad, gzipped or not."
     )
+    left.toggle("I have one file for each sample", key="data-several")
     samples = right.file_uploader("Sample table", key="data-samples")
     right.caption(
         "Each sample's name and class, or a CLS file. "
         "Leave it out if the matrix holds the classes, or to type them here."
     )
+    return (given if isinstance(given, list) else [given] if given else []), samples
+
+
+def _uploads() -> None:
+    matrices, samples = _file_pickers()
     files = "-".join(file.file_id for file in (*matrices, samples) if file)
     draft = cast(Draft, st.session_state.get("data-draft"))
     if draft is None or draft.files != files:

@@ -29,7 +29,7 @@ def show_study(study: Study) -> None:
     with st.container():
         _class_warnings(study, quality)
         _sample_warnings(study, quality)
-        _changes(study.changes, expanded=study.example is None)
+        _changes([*study.changes, SCALE_TREATMENTS[study.scale]], expanded=study.example is None)
     view = tabs(["Samples", "Values", "Genes", "Edit"], "data-view")
     show_refusal(study)
     if view == "Samples":
@@ -60,7 +60,7 @@ def _quality(study: Study) -> Quality:
 
 def _heading(study: Study) -> None:
     samples, genes = study.expression.shape
-    known = "No genes recognised"
+    known = "none recognised (add a probe map under Genes)"
     if study.species:
         known = f"{study.gene_match.rate:.0%} recognised as {study.species}"
     with st.container(gap=None):
@@ -81,13 +81,13 @@ def _class_warnings(study: Study, quality: Quality) -> None:
     sizes = study.labels.value_counts()
     if small := sorted(sizes.index[sizes < FEWEST_SUBJECTS]):
         text = (
-            f"Class {listed(small)} has fewer than {FEWEST_SUBJECTS} samples: too few to validate."
+            f"A class needs {FEWEST_SUBJECTS} samples to be validated. Too small: {listed(small)}."
         )
         _offer(study, text, list(study.samples.index[study.labels.isin(small)]), "small")
     for confounder in quality.confounders:
         text = (
-            f"Column '{confounder.column}' goes with the class (Cramér's V "
-            f"{confounder.strength:.2f}, where 1 is completely). Markers may reflect the batch "
+            f"Column '{confounder.column}' goes with the class (Cramér's V is "
+            f"{confounder.strength:.2f} of at most 1). Markers may reflect the batch "
             "and not the biology, and validation cannot tell which."
         )
         st.warning(literal(text), icon=_WARNING)
@@ -99,9 +99,7 @@ def _sample_warnings(study: Study, quality: Quality) -> None:
         alike = (
             "identical" if all(pair.exact for pair in quality.duplicates) else "nearly identical"
         )
-        text = (
-            f"These samples are {alike}: {pairs}. A sample that is there twice inflates accuracy."
-        )
+        text = f"These samples are {alike}: {pairs}. Copies can inflate the accuracy."
         _offer(study, text, sorted({pair.second for pair in quality.duplicates}), "duplicates")
     if quality.outliers:
         text = f"Sample {listed(quality.outliers)} lies far from all others. Check its quality."
@@ -116,7 +114,9 @@ def _offer(study: Study, warning: str, samples: Sequence[str], kind: str) -> Non
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning(literal(warning), icon=_WARNING)
         st.button(
-            f"Drop {literal(samples[0][:24])}" if len(samples) == 1 else f"Drop {len(samples):,}",
+            f"Drop {literal(samples[0][:24])}"
+            if len(samples) == 1
+            else f"Drop {len(samples):,} samples",
             help=literal(listed(samples, 20)),
             key=f"data-drop-{kind}",
             on_click=edit,

@@ -29,11 +29,13 @@ def read_parquet(data: bytes, name: str) -> pd.DataFrame:
         frame = file.read().to_pandas(self_destruct=True, split_blocks=True)
     except InputError:
         raise
-    except (pa.ArrowException, OSError, ValueError, KeyError):
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
         raise InputError(f"'{name}' is a Parquet file that is damaged or cut short.") from None
     if isinstance(frame.index, pd.RangeIndex) and frame.index.name is None:
         return frame
-    index = frame.index.to_frame(index=False, name=[n or "id" for n in frame.index.names])
+    index = frame.index.to_frame(index=False).set_axis(
+        [n or "id" for n in frame.index.names], axis=1
+    )
     return pd.concat([index, frame.set_axis(index.index)], axis=1)
 
 
@@ -43,9 +45,8 @@ def typed_grid(frame: pd.DataFrame, name: str) -> Grid | None:
     numeric = np.array([dtype.kind in "fiu" for dtype in frame.dtypes], dtype=bool)
     numeric[:1] &= [heading not in headings.NAME for heading in names[:1]]
     text = as_text(frame.loc[:, ~numeric])
-    if not numeric.any() or are_numbers(text.iloc[:50, 1:].to_numpy().ravel())[0].sum() > 2 * len(
-        text[:50]
-    ):
+    beside_names = text.iloc[:50, 1:].to_numpy(dtype=object)
+    if not numeric.any() or are_numbers(beside_names.ravel())[0].sum() > 2 * len(beside_names):
         return None
     values = np.ascontiguousarray(frame.loc[:, numeric].to_numpy(np.float64, na_value=np.nan).T)
     return Grid(name, values, pd.DataFrame(index=names[numeric]), named_rows(text))

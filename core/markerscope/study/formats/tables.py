@@ -12,9 +12,6 @@ from markerscope.study.grid import as_text, distinct_names
 from markerscope.study.sample_tables import SampleFile
 from markerscope.study.sources import Source, as_utf8, read_bytes, source_name
 
-# A cell of text takes about ten times the memory of a number.
-_TEXT_CELL_COST = 10
-
 
 def read_sample_file(source: Source) -> SampleFile:
     name, data = source_name(source), read_bytes(source)
@@ -46,7 +43,7 @@ def text_table(data: bytes, name: str) -> pd.DataFrame:
     platform = re.search(rb"(?is)!platform_table_begin\s*\n(.*?)(!platform_table_end|\Z)", data)
     table = find_table(data, name, *(platform.span(1) if platform else ()))
     width, lines = len(table.header), data.count(b"\n", table.body.start, table.body.end)
-    limits.CELLS.check(lines * width * _TEXT_CELL_COST, f"'{name}', as text,")
+    limits.check_text_cells(lines * width, f"'{name}'")
     rows = []
     for row in table.body.rows():
         if row.filled and not (row.is_comment and (row.filled == 1 or len(row.cells) != width)):

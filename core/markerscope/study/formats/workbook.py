@@ -21,9 +21,6 @@ from markerscope.study.sources import check_expansion
 _ZIP = b"PK\x03\x04"
 SIGNATURES = (_ZIP, b"\xd0\xcf\x11\xe0")
 
-# While it is read, a workbook's cell takes about ten times the memory of a number.
-_CELL_COST = 10
-
 
 @dataclass(frozen=True)
 class Sheet:
@@ -41,11 +38,19 @@ def read_sheets(data: bytes, name: str) -> list[Sheet]:
         if data.startswith(_ZIP):
             _check_size(data, name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [
-            _sheet(title, book.get_sheet_by_name(title).to_python(skip_empty_area=False))
-            for title in book.sheet_names
-        ]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, NotImplementedError):
+        read = (book.get_sheet_by_name(it, load_merged_cells=False) for it in book.sheet_names)
+        sheets = [_sheet(sheet.name, sheet.to_python(skip_empty_area=False)) for sheet in read]
+    except InputError:
+        raise
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        EOFError,
+        ValueError,
+        RuntimeError,
+    ):
         raise InputError(
             f"'{name}' is not a workbook that can be opened. If it is a zip archive, unpack it; "
             "if it is damaged or has a password, save it again without one."
@@ -91,7 +96,7 @@ def _check_size(data: bytes, name: str) -> None:
                     corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
                 if corner:
                     width = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
-                    limits.CELLS.check(width * int(corner[2]) * _CELL_COST, f"'{name}', in memory,")
+                    limits.check_text_cells(width * int(corner[2]), f"'{name}'")
 
 
 def _sheet(title: str, rows: Sequence[Sequence[object]]) -> Sheet:

@@ -22,7 +22,6 @@ from markerscope.markers.settings import PAPER_SETTINGS, MarkerSettings
 from markerscope.markers.validation import validate
 from markerscope.study.model import Study
 from markerscope.study.scale import expressed_genes
-from markerscope.tasks import silent
 
 TUNING = ("alon", "armstrong", "bottomly", "chiaretti", "p53", "pbmc")
 REPORTING = ("golub", "khan", "pickrell", "pomeroy", "singh", "tcga_breast", "verhaak")
@@ -39,7 +38,7 @@ def public_study(data: Path, name: str) -> Study:
 def hykgene(study: Study, settings: MarkerSettings) -> tuple[float, float]:
     """The nested score, and the median panel size over the folds."""
     cohort, _ = split_study(study, log=settings.method != "paper")
-    validation = validate(cohort, settings, Edits.of(settings, pd.Series()), silent)
+    validation = validate(cohort, settings, Edits.of(settings, pd.Series()))
     size = np.median([len(panel) for panel in validation.panels])
     return balanced_accuracy(cohort.codes, validation.calls), float(size)
 

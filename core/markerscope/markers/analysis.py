@@ -117,6 +117,12 @@ def _refuse_unmet_edits(
     if len(constant := np.setdiff1d(edits.include, final.top.columns)):
         names = listed(cohort.genes[gene] for gene in constant)
         raise InputError(f"Gene {names} has the same value in every sample. Do not include it.")
+    unswapped = np.setdiff1d(edits.swap_in, final.top.columns)
+    if len(unswapped) or len(final.markers) > (settings.max_genes or np.inf):
+        raise InputError(
+            f"Gene {listed(settings.swap_in)} cannot be swapped in. It must vary between samples, "
+            "and the marker that it replaces must not be one that is always included."
+        )
     if settings.cut and settings.cut > final.cut:
         raise InputError(
             f"The top genes and the largest panel allow at most {final.cut} clusters, not "

@@ -1,6 +1,6 @@
 """The samples that an analysis learns from, and those that it holds back as a test."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -54,7 +54,8 @@ class Cohort:
             ),
             prints=prints,
         )
-        cohort._check()
+        cohort._check_values()
+        cohort._check_classes()
         return cohort
 
     @property
@@ -65,20 +66,20 @@ class Cohort:
     def truth(self) -> Truth:
         return Truth(self.samples, self.classes, self.codes, self.subjects)
 
-    def relabelled(self, codes: Ints) -> Self:
-        return replace(self, codes=codes)
+    def _check_values(self) -> None:
+        varying = np.fmax.reduce(self.values) > np.fmin.reduce(self.values)
+        if not varying.any():
+            raise InputError("No gene varies between the samples. Check the expression matrix.")
+        for name, sample in zip(self.samples, self.values, strict=True):
+            if not (varying & ~np.isnan(sample)).any():
+                raise InputError(f"Sample '{name}' has no value for any usable gene. Remove it.")
 
-    def _check(self) -> None:
+    def _check_classes(self) -> None:
         if len(self.labels) < 2:
             raise InputError(
                 f"Every training sample is of class {listed(self.classes)}. "
                 "Put samples of at least two classes in the training set."
             )
-        if not (np.fmax.reduce(self.values) > np.fmin.reduce(self.values)).any():
-            raise InputError("No gene varies between the samples. Check the expression matrix.")
-        if (blank := np.isnan(np.fmax.reduce(self.values, axis=1))).any():
-            names = listed(np.array(self.samples)[blank])
-            raise InputError(f"Every value of sample {names} is missing. Remove it.")
         counts = subjects_per_class(self.codes, self.subjects)
         if counts.min() < FEWEST_SUBJECTS:
             small = [self.classes[code] for code in np.flatnonzero(counts < FEWEST_SUBJECTS)]
@@ -113,7 +114,9 @@ def split_study(
 
 def _held_back(cohort: Cohort, study: Study, is_test: Flags) -> HeldBack:
     matrix = labelled_matrix(study.expression, study.labels, study.groups)
-    prints = fingerprints(matrix.values)
+    # In the training genes' order, or a copy in a second study would go unseen.
+    columns = pd.Index(matrix.genes).get_indexer(cohort.genes)
+    prints = fingerprints(np.where(columns >= 0, row[columns], np.nan) for row in matrix.values)
     subjects = number_subjects(prints, matrix.subjects)
     known = is_test & np.isin(subjects, subjects[np.isin(prints, cohort.prints)])
     if not (kept := is_test & ~known).any():

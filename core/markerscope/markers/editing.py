@@ -70,7 +70,8 @@ def _columns(names: tuple[str, ...], symbols: pd.Series, *, all_needed: bool = T
     """The columns in the order of `names`. A symbol stands for all of its probes."""
     if not names:
         return np.empty(0, dtype=np.int64)
-    columns, unknown = [], []
+    columns: list[int] = []
+    unknown: list[str] = []
     probes = symbols.groupby(symbols.str.upper().to_numpy()).indices
     for name, column in zip(names, symbols.index.get_indexer(names), strict=True):
         found = [column] if column >= 0 else probes.get(name.upper() or None, [])

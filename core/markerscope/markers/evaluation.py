@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from markerscope.records import Floats, Ints, Record, Table
+from markerscope.records import Flags, Floats, Ints, Record, Table
 
 _Z_95 = NormalDist().inv_cdf(0.975)
 # Folds share training samples, so their errors go together and a binomial interval is too short.
-# benchmarks/honesty.py measures the coverage with this factor.
 _FOLD_WIDENING = 1.2
+# The final panel learns from more samples than any fold, so the upper end gets this share of the
+# width added. benchmarks/honesty.py measures the coverage that these two constants give.
+_HEADROOM = 0.1
 _MOST_ROC_POINTS = 200
 
 
@@ -56,10 +58,10 @@ def evaluate(truth: Truth, calls: Ints, probabilities: Floats, *, nested: bool) 
     confusion = np.array([votes[truth.codes == code].sum(axis=0) for code in present]) / len(calls)
     recalls = confusion[np.arange(len(present)), present] / sizes
     areas, roc = _roc_curves(truth, probabilities)
-    z = _Z_95 * (_FOLD_WIDENING if nested else 1)
+    interval = _nested_interval if nested else _interval
     return Evaluation(
         balanced_accuracy=balanced_accuracy(truth.codes, calls),
-        interval=_interval(recalls, _effective_sizes(truth), z),
+        interval=interval(recalls, _effective_sizes(truth)),
         chance=1 / len(present),
         accuracy=float((calls == truth.codes).mean()),
         recall=pd.DataFrame({"samples": sizes, "recall": recalls, "auc": areas}, index=names),
@@ -82,8 +84,13 @@ def _effective_sizes(truth: Truth) -> Floats:
     return np.array([share.sum() ** 2 / (share**2).sum() for share in shares])
 
 
-def _interval(recalls: Floats, sizes: Floats, z: float) -> tuple[float, float]:
-    """Each class's Wilson interval, combined for their mean (Zou, Huang and Zhang 2009)."""
+def _nested_interval(recalls: Floats, sizes: Floats) -> tuple[float, float]:
+    low, high = _interval(recalls, sizes, _Z_95 * _FOLD_WIDENING)
+    return low, min(high + _HEADROOM * (high - low), 1.0)
+
+
+def _interval(recalls: Floats, sizes: Floats, z: float = _Z_95) -> tuple[float, float]:
+    """Each class's Wilson interval, combined for their mean by recovering variances (MOVER)."""
     centres = (recalls * sizes + z**2 / 2) / (sizes + z**2)
     halves = z * np.sqrt(recalls * (1 - recalls) * sizes + z**2 / 4) / (sizes + z**2)
     below, above = (np.linalg.norm(centres + side * halves - recalls) for side in (-1, 1))
@@ -104,7 +111,7 @@ def _roc_curves(truth: Truth, probabilities: Floats) -> tuple[list[float], pd.Da
     return areas, pd.concat(curves, ignore_index=True)
 
 
-def _roc(scores: Floats, members: np.ndarray) -> tuple[Floats, Floats]:
+def _roc(scores: Floats, members: Flags) -> tuple[Floats, Floats]:
     """False and true positive rates at every threshold. NaN if no sample is outside the class."""
     _, thresholds = np.unique(-scores, return_inverse=True)
     false, true = (

@@ -4,6 +4,7 @@ Folds are dealt from subject numbers, and `number_subjects` derives those from e
 alone. Neither the order of the samples nor the names of classes and subjects can move a fold.
 """
 
+from collections.abc import Iterable
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -23,10 +24,10 @@ class Split(NamedTuple):
     test: Ints
 
 
-def fingerprints(values: Floats) -> Ints:
+def fingerprints(samples: Iterable[Floats]) -> Ints:
     """A hash of each sample's values. Copies of a sample share it."""
     # Zeros and NaNs each have more than one bit pattern.
-    rows = (np.where(np.isnan(row), np.nan, row + 0.0) for row in values)
+    rows = (np.where(np.isnan(row), np.nan, row + 0.0) for row in samples)
     digests = b"".join(blake2b(row.tobytes(), digest_size=8).digest() for row in rows)
     return np.frombuffer(digests, dtype="<i8")
 

@@ -22,7 +22,7 @@ def training_notes(cohort: Cohort, settings: MarkerSettings, n_folds: int) -> It
     if cohort.scale != "log":
         yield SCALE_TREATMENTS[cohort.scale]
     if copies := _copies(cohort):
-        yield f"Sample {listed(copies)} have exact copies, which always share their fold."
+        yield f"Exact copies of a sample always share a fold: {listed(copies)}."
     if n_subjects < len(np.unique(cohort.prints)):
         yield (
             f"The {len(cohort.samples):,} samples come from {n_subjects:,} subjects. "
@@ -41,13 +41,16 @@ def held_back_notes(held_back: HeldBack, calls: pd.DataFrame) -> Iterator[str]:
     yield f"{len(calls):,} test samples took no part in choosing or validating the panel."
     if held_back.left_out:
         yield (
-            f"Test sample {listed(held_back.left_out)} is left out of the test score, as a copy "
-            "of a training sample or a sample from a training subject."
+            "The test score leaves out copies of training samples and samples from training "
+            f"subjects: {listed(held_back.left_out)}."
         )
     if rescaled := calls["rescaled"].sum():
-        yield f"{rescaled:,} test samples were on another scale and were mapped onto the training."
+        yield (
+            "Test samples on another scale were mapped onto the training quantiles "
+            f"({rescaled:,} of {len(calls):,})."
+        )
     if len(unlike := calls.index[calls["unlike_training"]]):
-        yield f"Test sample {listed(unlike)} is unlike the training data."
+        yield f"Some test samples are unlike the training data: {listed(unlike)}."
 
 
 def _copies(cohort: Cohort) -> list[str]:

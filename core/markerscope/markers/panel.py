@@ -39,12 +39,12 @@ class Panel(Record):
 
     @model_validator(mode="after")
     def _check_parts(self) -> Self:
-        sizes = {len(self.symbols), self.model.classifier.n_genes, self.envelope.centres.shape[1]}
-        if sizes != {len(set(self.genes))} or sizes != {len(self.genes)}:
+        parts = (self.genes, set(self.genes), self.symbols, self.envelope.spreads)
+        if any(len(part) != self.model.classifier.n_genes for part in parts):
             raise ValueError("its parts disagree on the number of genes")
         if not set(self.genes) <= set(self.reference.genes):
             raise ValueError("its reference lacks some of its genes")
-        if sorted(self.model.classes) != list(range(len(set(self.labels)))):
+        if sorted(self.model.classes) != list(range(len(self.labels))):
             raise ValueError("its parts disagree on the classes")
         return self
 
@@ -55,8 +55,8 @@ class Panel(Record):
     def predict(self, X: Any) -> NDArray[Any]:
         """A label for each sample (row) of `X`, of the type that the training labels had.
 
-        A DataFrame is matched by column name. An array holds either all the training data's
-        genes or only the markers, in their order.
+        A DataFrame is matched by column name. An array holds all the training data's genes in
+        their order or, if it is narrower, the markers in the order of `genes`.
         """
         return self._as_labels(self.assess(X)[0])
 
@@ -102,6 +102,8 @@ class Panel(Record):
     def _matrix(self, X: Any) -> ExpressionMatrix:
         if isinstance(X, pd.Series):
             X = X.to_frame().T
+        elif isinstance(X, np.ndarray):
+            X = np.atleast_2d(X)
         if isinstance(X, pd.DataFrame):
             # Other columns are never read, so they may hold anything.
             known = X.columns.map(str).isin(self.reference.genes)

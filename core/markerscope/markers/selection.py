@@ -14,6 +14,7 @@ from pydantic import model_validator
 from markerscope.classifiers.base import Classifier
 from markerscope.classifiers.registry import Model, make_classifier
 from markerscope.markers.cohort import Cohort
+from markerscope.markers.dendrogram import gene_distances
 from markerscope.markers.editing import Edits
 from markerscope.markers.folds import inner_folds, renumbered
 from markerscope.markers.rankers import RANKERS, RankerName, top_genes
@@ -113,9 +114,8 @@ def select(
     allowed = _allowed_cuts(swept, scores, settings)
     cut = _choose_cut(losses, allowed, settings)
     markers = edits.swapped(swept, cut, top.columns)
-    fitted = classifier_for(settings, lesson.codes).fit(
-        top.scaled[:, markers], lesson.codes, lesson.folds
-    )
+    classifier = classifier_for(settings, lesson.codes)
+    fitted = classifier.fit(top.scaled[:, markers], lesson.codes, lesson.folds)
     model = MarkerModel(scaling=top.scaling.of(markers), classifier=fitted, classes=lesson.classes)
     return Selection(lesson, top, scores, swept, losses, allowed, cut, markers, model)
 
@@ -159,12 +159,16 @@ def _sweep(
         distance=settings.distance,
         preferred=np.isin(top.columns, edits.prefer),
         forced=np.flatnonzero(np.isin(top.columns, edits.include)),
-        max_size=None if every_cut else settings.cut or settings.max_genes,
     )
+    most = len(scores) if every_cut else settings.cut or settings.max_genes or len(scores)
     if settings.method == "paper":
-        return run(file_order=top.columns)
-    cluster = partial(cluster_by_evidence, scores=scores)
-    return run(cluster=cluster, representative="best_ranked", margins=True)
+        return run(max_size=most, file_order=top.columns)
+    dendrogram = cluster_by_evidence(gene_distances(top.scaled, settings.distance), scores)
+    if not (every_cut or settings.cut):
+        most = min(most, strong_cuts(dendrogram, scores))
+    return run(
+        max_size=most, cluster=lambda _: dendrogram, representative="best_ranked", margins=True
+    )
 
 
 def _losses(swept: Sweep, codes: Ints) -> Floats:

@@ -1,6 +1,6 @@
 """Nested cross-validation of the whole selection, and its label-permutation test."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from markerscope.markers.selection import select
 from markerscope.markers.settings import MarkerSettings
 from markerscope.records import Floats, Ints, Record
 from markerscope.study.permutation import permuted_labels
-from markerscope.tasks import Progress, run_tasks
+from markerscope.tasks import Progress, part_of, run_tasks, silent
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,18 @@ class _Outcome(NamedTuple):
 
 
 def validate(
-    cohort: Cohort, settings: MarkerSettings, edits: Edits, progress: Progress
+    cohort: Cohort,
+    settings: MarkerSettings,
+    edits: Edits,
+    progress: Progress = silent,
+    step: str = "Validating on held-out samples",
 ) -> Validation:
     """Call every sample, once per repeat, with a panel that was learned without its subject."""
-    splits = _splits(cohort, settings)
+    splits = outer_folds(
+        cohort.codes, cohort.subjects, settings.folds, settings.repeats, settings.seed
+    )
     task = partial(_run_fold, cohort, settings, edits)
-    outcomes = run_tasks(task, splits, progress, "Validating on held-out samples")
+    outcomes = run_tasks(task, splits, progress, step)
     return _gather(splits, outcomes, settings.repeats)
 
 
@@ -54,20 +60,12 @@ def permutation_test(
     scores = []
     shuffles = permuted_labels(cohort.codes, cohort.subjects, settings.permutations, settings.seed)
     for done, codes in enumerate(shuffles):
-
-        def report(share: float, _: str, done: int = done) -> None:
-            progress((done + share) / len(shuffles), "Validating on shuffled labels")
-
-        calls = validate(cohort.relabelled(codes), settings, edits, report).calls
+        share = part_of(progress, done / len(shuffles), (done + 1) / len(shuffles))
+        shuffled = replace(cohort, codes=codes)
+        calls = validate(shuffled, settings, edits, share, "Validating on shuffled labels").calls
         scores.append(balanced_accuracy(codes, calls))
     as_good = sum(score >= observed - 1e-12 for score in scores)
     return PermutationTest(p_value=(1 + as_good) / (1 + len(scores)), scores=np.array(scores))
-
-
-def _splits(cohort: Cohort, settings: MarkerSettings) -> list[Split]:
-    return outer_folds(
-        cohort.codes, cohort.subjects, settings.folds, settings.repeats, settings.seed
-    )
 
 
 def _run_fold(cohort: Cohort, settings: MarkerSettings, edits: Edits, split: Split) -> _Outcome:

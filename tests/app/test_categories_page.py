@@ -147,3 +147,11 @@ def test_the_comparison_with_known_genes(visit, expected):
     assert ours["ID"].tolist()[:10] == list(expected.selected.index)
     visitor.click("Known biology").sees("'NOSUCHGENE'")
     expect(chart(visitor, "known-categories-by-rank")).to_contain_text("GSEA")
+
+
+def test_the_paper_s_prostate_analysis(visit, public_data):
+    folder = public_data / "studies/singh"
+    visitor = visit("data").upload("Expression matrix", folder / "expression.tsv.gz")
+    visitor.upload("Sample table", folder / "samples.tsv").switch_to("Categories")
+    visitor.pick("Method", "Profile").click(SETTINGS).enter("Most genes", "")
+    visitor.sees("1,272 categories tested").sees("The classes differ").sees("Correlation")

@@ -1,14 +1,17 @@
 import gzip
 import re
+from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from markerscope.categories.candidates import prepare_categories
 from markerscope.categories.settings import CategorySettings
 from markerscope.errors import InputError
 from markerscope.knowledge.annotations import read_go_annotations
+from markerscope.knowledge.gmt import read_gmt
 from markerscope.study.sources import Upload
-from tests.knowledge.made_up import gaf, gaf_row, go, is_a, obo, study_of, term
+from tests.knowledge.made_up import gaf, gaf_row, gmt, go, is_a, obo, study_of, term
 
 ONTOLOGY = obo(
     term(1, "root"),
@@ -75,6 +78,29 @@ def test_another_organism_s_genes_are_not_taken_for_human_ones():
     candidates = prepare_categories(study, ANY_TERM, collection)
     assert candidates.gene_sets[go(2)] == ["ACT1", "P53"]
     assert list(candidates.expression) == list(study.expression)
+
+
+@pytest.mark.parametrize("taxon", [559292, None])
+def test_a_probe_map_gives_any_organism_its_symbols(taxon):
+    probes = pd.DataFrame(
+        {"entrez": "", "symbol": ["ZZQ1", "ZZQ1", "YYQ2", ""], "name": ""},
+        ["p_at", "q_at", "r_at", "s_at"],
+    )
+    study = replace(study_of(["p_at", "q_at", "r_at", "s_at"], raised=["q_at"]), probe_map=probes)
+    collection = read_gmt(gmt({go(2): ["zzq1"]}))
+    if taxon:
+        collection = read_go_annotations(gaf(gaf_row("ZZQ1", 2, taxon=taxon)), ONTOLOGY)
+    candidates = prepare_categories(study, ANY_TERM, collection)
+    assert candidates.gene_sets[go(2)] == ["ZZQ1"]
+    assert candidates.genes.table["column"].to_dict() == {"ZZQ1": "q_at", "YYQ2": "r_at"}
+
+
+def test_a_synonym_that_is_another_gene_s_symbol_is_not_followed():
+    annotations = gaf(gaf_row("TP53", 2, synonyms="EGFR", taxon=9606))
+    candidates = prepare_categories(
+        study_of(["P53", "EGFR", "MYC"]), ANY_TERM, read_go_annotations(annotations, ONTOLOGY)
+    )
+    assert candidates.gene_sets[go(2)] == ["TP53"]
 
 
 def test_without_an_obo_file_the_bundled_ontology_serves():

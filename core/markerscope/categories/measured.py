@@ -21,7 +21,7 @@ class MeasuredGenes:
     """A gene goes by its symbol, or by its column's name where the symbol is unknown or shared."""
 
     expression: pd.DataFrame  # samples x genes, on a log scale
-    table: pd.DataFrame  # by gene: column, entrez, symbol, name
+    table: pd.DataFrame  # by gene: column, entrez, symbol, name, identity
     gene_of: pd.Series  # by the study's column, including probes that were passed over
     matches: pd.DataFrame  # the collection's `gene` and the `position` of a measured one
     notes: tuple[str, ...]
@@ -39,7 +39,7 @@ def measure_genes(study: Study, rows: Ints, collection: Collection) -> MeasuredG
     identities = _identities(study, collection)
     named = match_names(collection, identities.index)
     if named.empty:
-        identities = identities[identities["entrez"] != ""]
+        identities = identities[identities["identity"] != ""]
     if identities.empty:
         raise _no_match(study, collection)
     values = _log_values(study, rows, study.expression.columns.get_indexer(identities.index))
@@ -65,10 +65,14 @@ def measure_genes(study: Study, rows: Ints, collection: Collection) -> MeasuredG
 
 
 def _identities(study: Study, collection: Collection) -> pd.DataFrame:
-    # Yeast's ACT1 or ADH1 must not be taken for the human gene of that alias.
+    """Each column's gene. Columns with the same `identity` measure the same one."""
+    genes = study.genes
     if collection.organism == "other":
-        return pd.DataFrame("", study.expression.columns, ["entrez", "symbol", "name"])
-    return study.genes[["entrez", "symbol", "name"]]
+        # Yeast's ACT1 must not be taken for the human gene of that alias: only a probe map counts.
+        given = genes.iloc[:0] if study.probe_map is None else study.probe_map
+        genes = given.reindex(genes.index, fill_value="")
+    by_symbol = genes["symbol"] if collection.provenance.uploaded else ""
+    return genes.assign(identity=genes["entrez"].where(genes["entrez"] != "", by_symbol))
 
 
 def _log_values(study: Study, rows: Ints, columns: Ints) -> Floats:
@@ -95,8 +99,8 @@ def _representatives(identities: pd.DataFrame, means: Floats, usable: Flags, nam
     """A gene's columns that the collection names, or else its column with the highest mean."""
     order = np.lexsort((identities.index.to_numpy(str), -means, ~named, ~usable))
     first = np.empty(len(order), dtype=bool)
-    first[order] = ~identities["entrez"].iloc[order].duplicated()
-    return np.asarray(usable & (first | named | (identities["entrez"] == "")))
+    first[order] = ~identities["identity"].iloc[order].duplicated()
+    return np.asarray(usable & (first | named | (identities["identity"] == "")))
 
 
 def _by_gene(identities: pd.DataFrame) -> pd.DataFrame:
@@ -107,20 +111,23 @@ def _by_gene(identities: pd.DataFrame) -> pd.DataFrame:
 
 
 def _gene_of(identities: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
-    known = table[table["entrez"] != ""].drop_duplicates("entrez")
-    through_entrez = identities["entrez"].map(pd.Series(known.index, index=known["entrez"]))
+    known = table[table["identity"] != ""].drop_duplicates("identity")
+    same_gene = identities["identity"].map(pd.Series(known.index, index=known["identity"]))
     own = pd.Series(table.index, index=table["column"])
-    return pd.concat([own, through_entrez.drop(own.index).dropna()])
+    return pd.concat([own, same_gene.drop(own.index).dropna()])
 
 
 def _matches(
     collection: Collection, table: pd.DataFrame, named: pd.Series, species: Species | None
 ) -> pd.DataFrame:
+    """Each of the collection's genes is matched in the first of three ways that finds it."""
     by_column = table.set_index("column")
-    pairs = match_entrez(collection, by_column["entrez"], species)
-    pairs = pairs[~pairs["gene"].isin(named.index)]
-    positions = by_column.index.get_indexer([*named, *pairs["column"]])
-    matches = pd.DataFrame({"gene": [*named.index, *pairs["gene"]], "position": positions})
+    by_entrez = match_entrez(collection, by_column["entrez"], species)
+    by_symbol = match_names(collection, table.index).map(table["column"])
+    found = named
+    for columns in (by_entrez, by_symbol):
+        found = pd.concat([found, columns[~columns.index.isin(found.index)].astype(object)])
+    matches = pd.DataFrame({"gene": found.index, "position": by_column.index.get_indexer(found)})
     return matches[matches["position"] >= 0]
 
 

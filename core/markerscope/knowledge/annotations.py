@@ -53,7 +53,7 @@ def read_go_annotations(annotations: Source, obo: Source | None = None) -> Colle
         entrez=entrez_named(table) if layout is _GENE2GO else _entrez_of_symbols(table, organism),
         organism=organism,
         ontology=ontology,
-        synonyms=_synonyms(rows) if layout is _GAF else pd.Series(dtype=object),
+        synonyms=_synonyms(rows, organism) if layout is _GAF else pd.Series(dtype=object),
         origin=Call(
             function="read_go_annotations",
             arguments={"annotations": name, "obo": None if obo is None else source_name(obo)},
@@ -149,11 +149,14 @@ def _entrez_of_symbols(annotations: pd.DataFrame, organism: Organism | None) -> 
     return pd.Series("", index=symbols, dtype=object)
 
 
-def _synonyms(rows: pd.DataFrame) -> pd.Series:
+def _synonyms(rows: pd.DataFrame, organism: Organism | None) -> pd.Series:
     """Database IDs and synonyms, such as yeast's systematic names, that fit one gene only."""
     genes = rows[["gene", "object", "synonyms"]].drop_duplicates().astype(object)
     names = genes.assign(name=(genes["object"] + "|" + genes["synonyms"]).str.split("|"))
     names = names.explode("name").drop_duplicates(["gene", "name"])
     names = names.drop_duplicates("name", keep=False)
     names = names[(names["name"] != "") & ~names["name"].isin(genes["gene"])]
+    if organism != "other":
+        # A name that the gene tables know is matched through them: it may be another's symbol.
+        names = names[identify_genes(names["name"]).table["entrez"].to_numpy() == ""]
     return pd.Series(names["gene"].to_numpy(), index=names["name"].to_numpy())

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from markerscope.knowledge.collection import Collection
-from markerscope.knowledge.genes import SPECIES, Species, human_orthologs
+from markerscope.knowledge.collection import Collection, Organism
+from markerscope.knowledge.genes import Species, human_orthologs
 
 
 def match_names(collection: Collection, columns: pd.Index) -> pd.Series:
@@ -29,14 +29,12 @@ def crosses_species(collection: Collection, species: Species | None) -> bool:
     return species is not None and collection.organism not in (None, "other", species)
 
 
-def match_entrez(
-    collection: Collection, entrez: pd.Series, species: Species | None
-) -> pd.DataFrame:
-    """Pairs of a collection's `gene` and a `column`, given each column's Entrez ID."""
+def match_entrez(collection: Collection, entrez: pd.Series, species: Species | None) -> pd.Series:
+    """The columns of each of the collection's genes, given each column's Entrez ID."""
     genes, columns = _known(collection.entrez, "gene"), _known(entrez, "column")
-    if species and collection.organism in SPECIES and collection.organism != species:
+    if crosses_species(collection, species):
         genes, columns = _as_human(genes, collection.organism), _as_human(columns, species)
-    return genes.merge(columns, on="entrez")[["gene", "column"]]
+    return genes.merge(columns, on="entrez").set_index("gene")["column"]
 
 
 def _known(entrez: pd.Series, name: str) -> pd.DataFrame:
@@ -44,9 +42,9 @@ def _known(entrez: pd.Series, name: str) -> pd.DataFrame:
     return pd.DataFrame({name: known.index, "entrez": known.to_numpy()}, dtype=object)
 
 
-def _as_human(genes: pd.DataFrame, species: Species) -> pd.DataFrame:
+def _as_human(genes: pd.DataFrame, species: Organism | None) -> pd.DataFrame:
     """A gene with several orthologs stands for each."""
-    if species == "human":
+    if species != "mouse" and species != "rat":
         return genes
     pairs = genes.merge(human_orthologs(species), on="entrez")
     return pairs.assign(entrez=pairs["human_entrez"])

@@ -9,6 +9,7 @@ _MODULE_OF = {
     "Study": "study.model",
     "read_study": "study.reading",
     "read_expression": "study.reading",
+    "Upload": "study.sources",
     "load_example": "study.examples",
     "rank_genes": "markers.rankers",
     "HykGeneSelector": "markers.selector",

@@ -81,7 +81,8 @@ def read_run(source: Source) -> tuple[Run, Study | None]:
     try:
         with zipfile.ZipFile(io.BytesIO(read_bytes(source))) as archive:
             document = _read_document(archive, name)
-            study = document.data and _read_study(archive, document.run, document.data, name)
+            data = document.data
+            study = None if data is None else _read_study(archive, document.run, data, name)
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError) as error:
         raise InputError(
             f"{name} is not a whole run file. Ask for it again, as saved from the Share page."

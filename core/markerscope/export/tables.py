@@ -17,7 +17,8 @@ def _defused(cell: object) -> object:
 
 def table_csv(table: pd.DataFrame) -> bytes:
     """UTF-8 with a byte-order mark, without which Excel misreads accents."""
-    return table.map(_defused).rename(columns=_defused).to_csv(index=False).encode("utf-8-sig")
+    text: str = table.map(_defused).rename(columns=_defused).to_csv(index=False)
+    return text.encode("utf-8-sig")
 
 
 def save_tables(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:

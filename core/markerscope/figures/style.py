@@ -3,11 +3,11 @@
 import html
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import plotly.graph_objects as go
 
-Figure = go.Figure
+Figure: TypeAlias = go.Figure
 Trace = dict[str, Any]
 
 # Okabe and Ito's colour-blind-safe palette without its black and yellow, which vanish on one

@@ -8,6 +8,7 @@ import streamlit as st
 from markerscope.analyses import Analysis
 from markerscope.choices import Choice, choices_of
 from markerscope.errors import InputError
+from markerscope.records import Settings
 from markerscope.ui.elements import literal
 from markerscope.ui.visit import current_visit
 
@@ -31,10 +32,11 @@ def controls(analysis: Analysis[Any, Any], names: Iterable[str], **labels: Label
 
 
 def control(analysis: Analysis[Any, Any], name: str, labels: Labels | None = None) -> None:
-    choice = choices_of(analysis.settings)[name]
+    settings: Settings = current_visit().settings(analysis)
+    choice = choices_of(type(settings))[name]
     key = f"{analysis.name}-{name}"
     # The visit holds the truth, which a link, a run file or a recall may have changed.
-    value = getattr(current_visit().settings(analysis), name)
+    value = getattr(settings, name)
     st.session_state[key] = list(value) if choice.kind == "array" else value
     _widget(
         choice,
@@ -63,14 +65,8 @@ def _widget(choice: Choice, labels: Labels, **common: Any) -> None:
         st.text_input(**common)
     else:
         number = int if choice.kind == "integer" else float
-        low, high = (
-            None if end is None else number(end) for end in (choice.minimum, choice.maximum)
-        )
-        st.number_input(
-            min_value=low,
-            max_value=high,
-            value=None if choice.optional else "min",
-            step=1 if number is int else 0.05,
-            placeholder="No limit" if choice.optional else None,
-            **common,
-        )
+        ends = {"min_value": choice.minimum, "max_value": choice.maximum}
+        common |= {name: number(end) for name, end in ends.items() if end is not None}
+        if choice.optional:
+            common |= {"value": None, "placeholder": "No limit"}
+        st.number_input(step=1 if number is int else 0.05, **common)

@@ -76,7 +76,7 @@ class Visit:
 
     def as_run(self) -> Run:
         assert self.summary is not None
-        results = {analysis.name: self.result(analysis) for analysis in ANALYSES}
+        results: dict[str, Any] = {it.name: self.result(it) for it in ANALYSES}
         inputs = {it.name: self._requests[it].recipes for it in ANALYSES if results[it.name]}
         return Run(study=self.summary, inputs=inputs, **results)
 

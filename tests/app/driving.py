@@ -1,5 +1,6 @@
 """A server on loopback, and a visitor who uses it in Chromium."""
 
+import io
 import os
 import shutil
 import socket
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
@@ -125,6 +127,10 @@ class Visitor:
         with self.page.expect_download() as started:
             self.main.get_by_role("button", name=label).first.click()
         return Path(started.value.path()).read_bytes()
+
+    def table(self, title):
+        """A table of the page, by its download."""
+        return pd.read_csv(io.BytesIO(self.download(f"{title} (CSV)")))
 
     def sees(self, text):
         expect(self.main).to_contain_text(text)

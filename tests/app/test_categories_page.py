@@ -1,6 +1,3 @@
-import io
-
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -41,10 +38,6 @@ def saved(folder, upload):
     return path
 
 
-def downloaded(visitor, title):
-    return pd.read_csv(io.BytesIO(visitor.download(f"{title} (CSV)")))
-
-
 def chart(visitor, title):
     return visitor.main.locator(f".st-key-chart-{title} .js-plotly-plot")
 
@@ -57,7 +50,7 @@ def test_a_click_on_a_bar_opens_that_category_in_every_view(visit, expected):
     visitor.sees(f"Inside “{third['title']}”").sees(f"Best gene: {third['best_gene']}")
     link = visitor.main.get_by_role("link", name="on AmiGO")
     expect(link).to_have_attribute("href", expected.link(third["category"]).url)
-    genes = downloaded(visitor, "Member genes")["Gene"]
+    genes = visitor.table("Member genes")["Gene"]
     assert genes.tolist() == expected.gene_sets()[third["category"]]
 
     visitor.click("Samples")
@@ -73,14 +66,14 @@ def test_a_click_on_a_bar_opens_that_category_in_every_view(visit, expected):
 
 def test_tables_filters_and_the_search(visit, expected):
     visitor = visit(PAGE).click("Tables")
-    selected = downloaded(visitor, "Selected categories")
+    selected = visitor.table("Selected categories")
     assert selected["ID"].tolist() == list(expected.selected.index)
     visitor.click("Why not…?").enter("Which category did you expect?", "cell death")
     visitor.sees("not representative").sees("annotated to the term itself")
     visitor.click(SETTINGS).enter("Uniqueness", 0)
     expect(visitor.sees("GO:0008219").main).not_to_contain_text("not representative")
     visitor.click("What was tested").pick("Gene sets", "Hallmark")
-    assert downloaded(visitor, "Category filters")["Terms left"][0] == 50
+    assert visitor.table("Category filters")["Terms left"][0] == 50
     expect(visitor.main.get_by_text("GO graph", exact=True)).to_have_count(0)
 
 
@@ -138,11 +131,11 @@ def test_the_comparison_with_known_genes(visit, expected):
     visitor = visit("compare?study=golub_train&category_comparison.n=3").click("Category methods")
     visitor.enter("Known genes of the disease (optional)", "\n".join([*known, "NOSUCHGENE"]))
     visitor.click("Compare the category methods").sees("balanced accuracy")
-    methods = downloaded(visitor, "Category methods").set_index("Method")
+    methods = visitor.table("Category methods").set_index("Method")
     assert {"Conditional", "Profile", "SAFE", "GSEA", "Average-based"} < set(methods.index)
     assert methods["Known"]["Conditional"] >= 1
     expect(chart(visitor, "accuracy-by-number-of-categories")).to_contain_text("Chance")
-    lists = downloaded(visitor.click("Ranked lists").sees("known"), "Categories of each method")
+    lists = visitor.click("Ranked lists").sees("known").table("Categories of each method")
     ours = lists[lists["Method"] == "Conditional"]
     assert ours["ID"].tolist()[:10] == list(expected.selected.index)
     visitor.click("Known biology").sees("'NOSUCHGENE'")

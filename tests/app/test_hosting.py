@@ -1,15 +1,9 @@
-import io
-
-import pandas as pd
 from playwright.sync_api import expect
 
 import markerscope as ms
+from markerscope.locations import SAMPLE_DATA
 from tests.app.driving import serve
 from tests.uploads import write_study
-
-
-def table_of(visitor, label):
-    return pd.read_csv(io.BytesIO(visitor.download(label)))
 
 
 def upload_study(visitor, matrix, samples):
@@ -26,8 +20,8 @@ def test_from_a_cold_server_through_an_example_and_an_upload(new_visitor, tmp_pa
 
         upload_study(visitor.switch_to("Data").click("Open another study"), *files)
         expect(visitor.page).to_have_url(f"{cold.url}/data")
-        assert "PLANTED" in set(table_of(visitor.switch_to("Markers"), "Marker panel")["Marker"])
-        selected = table_of(visitor.switch_to("Categories").click("Tables"), "Selected categories")
+        assert "PLANTED" in set(visitor.switch_to("Markers").table("Marker panel")["Marker"])
+        selected = visitor.switch_to("Categories").click("Tables").table("Selected categories")
         expected = ms.analyse_categories(ms.read_study(*files))
         assert list(selected["ID"]) == list(expected.selected.index)
         assert [path for path in scratch.rglob("*") if path.is_file()] == []
@@ -50,10 +44,11 @@ def test_ten_visitors_at_once_each_get_their_own_result(visit, tmp_path):
         )
 
 
-def test_a_busy_server_shows_the_queue_and_a_small_one_refuses_large_studies(new_visitor, tmp_path):
-    with serve(MARKERSCOPE_JOBS="1", MARKERSCOPE_MAX_CELLS="40000") as small:
+def test_a_busy_server_shows_the_queue_and_a_small_one_refuses_large_studies(new_visitor):
+    with serve(MARKERSCOPE_JOBS="1", MARKERSCOPE_MAX_CELLS="200000") as small:
         first, second = (new_visitor(small, "data") for _ in range(2))
-        upload_study(first, *write_study(tmp_path)).sees("Run Markerscope locally")
+        first.upload("Expression matrix", SAMPLE_DATA / "chiaretti" / "expression.tsv.gz")
+        first.sees("Run Markerscope locally")
 
         first.page.goto(
             f"{small.url}/markers?study=alon&markers.permutations=1000&markers.repeats=50"

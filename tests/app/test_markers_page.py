@@ -1,17 +1,11 @@
-import io
 import json
 
-import pandas as pd
 from playwright.sync_api import expect
 
 import markerscope as ms
 from tests.uploads import write_study
 
 EXAMPLE = "?study=golub_train"
-
-
-def panel_shown(visitor, title="Marker panel"):
-    return pd.read_csv(io.BytesIO(visitor.download(f"{title} (CSV)")))
 
 
 def sweep_line(visitor):
@@ -29,41 +23,41 @@ def test_clicking_a_point_moves_the_sweep_line(visit):
     point.nth(1).click(force=True)
     visitor.sees("You are looking at 2 clusters").settle()
     assert sweep_line(visitor) > before
-    assert len(panel_shown(visitor, "Markers at 2 clusters")) == 2
+    assert len(visitor.table("Markers at 2 clusters")) == 2
     visitor.click("Use this cut and score it").sees("Accuracy, chosen by hand")
-    assert len(panel_shown(visitor)) == 2
+    assert len(visitor.table("Marker panel")) == 2
 
 
 def test_editing_a_panel(visit):
     visitor = visit(f"markers{EXAMPLE}").click("Edit the panel")
     visitor.enter("Largest panel", 3).sees("Honest accuracy")
-    capped = panel_shown(visitor)
+    capped = visitor.table("Marker panel")
     assert len(capped) <= 3
 
     marker = capped.dropna(subset="Cluster mates").iloc[0]
     visitor.click("Swap and score again").sees("Accuracy, chosen by hand")
-    swapped = set(panel_shown(visitor)["Marker"])
+    swapped = set(visitor.table("Marker panel")["Marker"])
     assert marker["Cluster mates"].split(", ")[0] in swapped
     assert marker["Marker"] not in swapped
 
     visitor.click("Undo all edits").pick("Always include", "MPO")
-    assert any(name.startswith("MPO") for name in panel_shown(visitor)["Marker"])
+    assert any(name.startswith("MPO") for name in visitor.table("Marker panel")["Marker"])
     visitor.click("Undo all edits").enter("Your gene list", "cd33").click("Prefer these genes")
-    assert "CD33" in set(panel_shown(visitor)["Marker"])
+    assert "CD33" in set(visitor.table("Marker panel")["Marker"])
 
 
 def test_settings_and_results_survive_a_page_switch_and_can_be_recalled(visit):
     visitor = visit(f"markers{EXAMPLE}")
-    default = panel_shown(visitor)
+    default = visitor.table("Marker panel")
     visitor.click("Settings").click("As in the paper")
     paper = ms.analyse_markers(ms.load_example("golub_train"), ms.PAPER_SETTINGS)
     visitor.switch_to("Methods").switch_to("Markers")
-    assert set(panel_shown(visitor)["Identifier"]) == set(paper.genes)
+    assert set(visitor.table("Marker panel")["Identifier"]) == set(paper.genes)
     sidebar = visitor.page.get_by_test_id("stSidebar")
     sidebar.get_by_text("Earlier runs").click()
     sidebar.get_by_role("button", name="default settings").click()
     expect(visitor.page).to_have_url(f"{visitor.server.url}/markers{EXAMPLE}")
-    assert panel_shown(visitor.settle()).equals(default)
+    assert visitor.settle().table("Marker panel").equals(default)
 
 
 def test_long_work_shows_progress_outlives_a_page_switch_and_can_be_cancelled(visit):
@@ -80,7 +74,7 @@ def test_long_work_shows_progress_outlives_a_page_switch_and_can_be_cancelled(vi
 def test_compare_fills_the_grid_under_the_papers_protocol(visit):
     visitor = visit("compare?study=golub_train&grid.seed=1").click("The paper's exact protocol")
     visitor.click("Compare marker methods").sees("Picking a winner that way gives")
-    grid = panel_shown(visitor, "Grid")
+    grid = visitor.table("Grid")
     assert len(grid) == 3 * 4 * 2 * 3
     assert grid["Nested score"].between(0.5, 1).all()
     assert "grid.log=false" in visitor.page.url
@@ -96,7 +90,7 @@ def test_predict_calls_new_samples_with_a_saved_panel(visit, tmp_path):
 
     visitor = visit("predict").upload("saved panel", matrix).sees("not a Markerscope panel file")
     visitor.upload("saved panel", tmp_path / "panel.json").upload("New samples", matrix)
-    calls = panel_shown(visitor, "Calls")
+    calls = visitor.table("Calls")
     assert list(calls["Call"]) == list(panel.predict(ms.read_expression(matrix)))
 
     visitor.upload("New samples", other)
@@ -107,4 +101,4 @@ def test_predict_calls_new_samples_with_a_saved_panel(visit, tmp_path):
 def test_the_saved_panel_is_the_one_shown(visit):
     visitor = visit(f"markers{EXAMPLE}")
     saved = json.loads(visitor.download("Save the panel"))
-    assert set(saved["genes"]) == set(panel_shown(visitor)["Identifier"])
+    assert set(saved["genes"]) == set(visitor.table("Marker panel")["Identifier"])

@@ -27,9 +27,8 @@ def test_every_empty_page_says_what_to_do_next(visit):
     visitor = visit()
     for page in PAGES:
         visitor.switch_to(page.capitalize())
-        expect(
-            visitor.main.locator("[data-testid=stButton], [data-testid=stPageLink]").first
-        ).to_be_visible()
+        ways_on = "[data-testid=stButton], [data-testid=stPageLink], [data-testid=stFileUploader]"
+        expect(visitor.main.locator(ways_on).first).to_be_visible()
 
 
 def test_a_shared_link_gives_the_same_result_on_a_cold_server(visit, new_visitor):

@@ -47,6 +47,7 @@ def with_cell(row, column, cell):
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a text file"),
         (sample_rows(), "not an expression matrix"),
         (WHOLE["cls"], "CLS"),
+        ([row[1:] for row in rows()], "no named genes"),
         (rows()[1:], "where the header should be"),
         (with_cell(4, 2, "high"), "line 5, column 'S2': 'high' is not a number"),
         (with_cell(4, 2, "1,5"), "line 5, has 8 cells where the header has 7"),

@@ -120,7 +120,12 @@ def sweep(result: MarkerResult, cut: int | None = None) -> Figure:
         [scores, *_loss(result), chosen, *viewed],
         yaxis2={"overlaying": "y", "visible": False},
         xaxis=axis("Genes in the panel", showgrid=False),
-        yaxis=axis(f"{sweep_name(result).capitalize()} accuracy", tickformat=".1~%"),
+        yaxis=axis(
+            f"{sweep_name(result).capitalize()} accuracy",
+            tickformat=".1~%",
+            # Left alone, the axis of a flat line at 100% would run to 200%.
+            autorangeoptions={"include": [min(cuts["loocv_accuracy"]) - 0.01]},
+        ),
         showlegend=True,
         height=290,
     )

@@ -80,9 +80,10 @@ def _orientation(grid: Grid, clues: Clues) -> Orientation:
 def _evidence(grid: Grid, clues: Clues) -> Iterator[tuple[float, float]]:
     """The case for genes in rows and the case for samples in rows, surest kind first."""
     rows, columns = grid.rows.index, grid.columns.index
-    yield bool((rows != "").any()), True
+    named = share_named(columns, clues.sample_names)
+    yield bool((rows != "").any()) or named > 0.5, True
     yield rows.isin(clues.gene_names).sum(), columns.isin(clues.gene_names).sum()
-    if named := share_named(columns, clues.sample_names):
+    if named:
         yield named > 0.5 or len(columns) < len(rows), False
     yield named, share_named(rows, clues.sample_names)
     yield len(columns) == clues.sample_count, len(rows) == clues.sample_count

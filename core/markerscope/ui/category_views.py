@@ -31,7 +31,7 @@ def show_views(analysis: CategoryAnalysis) -> None:
     }
     if analysis.graph is None:
         del views["GO graph"]
-    views[tabs(list(views), f"category-view-{len(views)}")](analysis)
+    views[tabs(list(views), "category-view")](analysis)
 
 
 def _show_ranking(analysis: CategoryAnalysis) -> None:

@@ -1,6 +1,8 @@
 """The frame around every page: navigation, the open study and earlier runs."""
 
 from contextvars import ContextVar
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -28,17 +30,7 @@ _in_shell = ContextVar("in_shell", default=False)
 
 def run_app() -> None:
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=240)
-    page = st.navigation(
-        [
-            st.Page(
-                APP_ROOT / "pages" / f"{name}.py",
-                title=name.capitalize(),
-                icon=f":material/{icon}:",
-                default=name == "overview",
-            )
-            for name, icon in _ICON_OF_PAGE.items()
-        ]
-    )
+    page = st.navigation(_pages())
     st.set_page_config(page_title=f"{page.title} · Markerscope")
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
     st.html(ASSETS / "style.css")
@@ -64,6 +56,22 @@ def run_app() -> None:
         _in_shell.reset(token)
     update_address(visit)
     show_sidebar(visit)
+
+
+def _pages() -> list[Any]:
+    """Streamlit serves the default page at / alone, so a hidden page leads there from /overview."""
+    pages = [
+        st.Page(
+            APP_ROOT / "pages" / f"{name}.py",
+            title=name.capitalize(),
+            icon=f":material/{icon}:",
+            url_path="home" if name == "overview" else name,
+            default=name == "overview",
+        )
+        for name, icon in _ICON_OF_PAGE.items()
+    ]
+    go_home = partial(st.switch_page, pages[0])
+    return [*pages, st.Page(go_home, title="Overview", url_path="overview", visibility="hidden")]
 
 
 def begin_page(title: str) -> None:

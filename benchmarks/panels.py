@@ -1,6 +1,6 @@
 """The default panel against four other gene selectors: same folds, preprocessing and classifier.
 
-The studies were divided before any was run. The defaults were chosen on TUNING alone.
+The defaults were chosen on TUNING and subsets of its samples, and never on REPORTING.
 """
 
 import argparse

@@ -118,7 +118,7 @@ def sweep(result: MarkerResult, cut: int | None = None) -> Figure:
     )
     return figure(
         [scores, *_loss(result), chosen, *viewed],
-        yaxis2={"overlaying": "y", "visible": False},
+        yaxis2={"overlaying": "y", "visible": False, "type": "log"},
         xaxis=axis("Genes in the panel", showgrid=False),
         yaxis=axis(
             f"{sweep_name(result).capitalize()} accuracy",

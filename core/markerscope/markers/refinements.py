@@ -1,15 +1,20 @@
 """Where the refined method departs from the paper: its SVM, its clusters and its choice of cut.
 
-The constants were chosen on the tuning studies of benchmarks/panels.py, and on no others.
+The constants were chosen without the reporting studies of benchmarks/panels.py.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from markerscope.markers.dendrogram import Dendrogram
+from markerscope.markers.envelope import class_means
 from markerscope.records import Floats, Ints
 
 # A panel of this many genes per class pays this price, which grows with the square of its size.
-_USUAL_GENES, _USUAL_PRICE = 5, 0.02
+_USUAL_GENES, _USUAL_PRICE = 5, 0.05
+# The price of resting on one independent gene per class, which falls as 1 / their number.
+_FRAILTY_PRICE = 0.3
 # A gene with less than this share of the mean score of those before it is taken for noise.
 _WEAKEST_SHARE = 1 / 3
 
@@ -43,17 +48,33 @@ def cluster_by_evidence(distances: Floats, scores: Floats) -> Dendrogram:
     return Dendrogram(merges=np.reshape(merges, (-1, 4)))
 
 
-def margin_losses(margins: Floats, codes: Ints, panel_sizes: Ints) -> Floats:
-    """Per cut, the hinge loss of its held-out margins (cuts x samples) plus a price for its size.
+def margin_losses(margins: Floats, codes: Ints) -> Floats:
+    """Per cut, the hinge loss of its held-out margins (cuts x samples).
 
     Unlike an error count, this seldom ties. Margins are relative to their mean size, so that a
     copy of a marker, which only stretches them, gains nothing. Classes weigh the same.
     """
     class_sizes = np.bincount(codes)
     relative = margins / np.maximum(np.abs(margins).mean(axis=1, keepdims=True), 1e-9)
-    hinge = np.maximum(1 - relative, 0) @ (1 / class_sizes[codes]) / len(class_sizes)
-    price = _USUAL_PRICE * (panel_sizes / (_USUAL_GENES * len(class_sizes))) ** 2
-    return np.asarray(hinge + price)
+    return np.asarray(np.maximum(1 - relative, 0) @ (1 / class_sizes[codes]) / len(class_sizes))
+
+
+def panel_prices(panels: Sequence[Ints], scaled: Floats, codes: Ints) -> Floats:
+    """What each panel pays for being large, and for resting on few independent genes.
+
+    A few genes that were ranked on these very samples look better in the sweep than they prove on
+    new ones. A panel of k genes is worth k^2 / sum(r^2) independent ones, with r taken within
+    classes, so a copy of a marker lowers its worth.
+    """
+    n_classes = codes.max() + 1
+    residuals = scaled - class_means(scaled, codes)[codes]
+    residuals /= np.maximum(np.linalg.norm(residuals, axis=0), 1e-9)
+    shared = np.maximum((residuals.T @ residuals) ** 2, np.eye(scaled.shape[1]))
+    members = np.array([np.bincount(panel, minlength=len(shared)) for panel in panels], float)
+    sizes = members.sum(axis=1)
+    independent = sizes**2 / (members @ shared * members).sum(axis=1)
+    for_size = _USUAL_PRICE * (sizes / (_USUAL_GENES * n_classes)) ** 2
+    return np.asarray(for_size + _FRAILTY_PRICE * n_classes / independent)
 
 
 def strong_cuts(dendrogram: Dendrogram, scores: Floats) -> int:

@@ -21,6 +21,7 @@ from markerscope.markers.rankers import RANKERS, RankerName, top_genes
 from markerscope.markers.refinements import (
     cluster_by_evidence,
     margin_losses,
+    panel_prices,
     strong_cuts,
     svm_cost,
 )
@@ -110,7 +111,7 @@ def select(
     top = shortlist(cohort.values, scores, n_top, lesson.rows)
     scores = scores[top.columns]
     swept = _sweep(top, scores, lesson, settings, edits, every_cut)
-    losses = _losses(swept, lesson.codes)
+    losses = _losses(swept, top.scaled, lesson.codes)
     allowed = _allowed_cuts(swept, scores, settings)
     cut = _choose_cut(losses, allowed, settings)
     markers = edits.swapped(swept, cut, top.columns)
@@ -171,10 +172,10 @@ def _sweep(
     )
 
 
-def _losses(swept: Sweep, codes: Ints) -> Floats:
+def _losses(swept: Sweep, scaled: Floats, codes: Ints) -> Floats:
     if swept.held_out.margins is None:
         return 1 - swept.scores
-    return margin_losses(swept.held_out.margins, codes, np.array([len(cut) for cut in swept.cuts]))
+    return margin_losses(swept.held_out.margins, codes) + panel_prices(swept.cuts, scaled, codes)
 
 
 def _allowed_cuts(swept: Sweep, scores: Floats, settings: MarkerSettings) -> Flags:

@@ -18,7 +18,7 @@ _METHOD_WORDS = {
     "refined": (
         "Markerscope's refinement of HykGene",
         "joining each gene to its nearest better-ranked gene",
-        "The cut with the least class-balanced hinge loss, penalised for size,",
+        "The cut with the least hinge loss, penalised for size and for few independent genes,",
     ),
 }
 

@@ -46,9 +46,8 @@ def random_sets(problem: Problem, runs: int) -> Iterator[bool]:
     """The real labels, with the genes dealt at random to sets of the real sizes and overlaps."""
     for seed in range(FIRST_SEED, FIRST_SEED + runs):
         vectors = np.random.default_rng([seed, 3]).permutation(problem.vectors)
-        evidence = select(replace(problem, vectors=vectors), 1, "conditional", 1000, seed, silent)[
-            1
-        ]
+        dealt = replace(problem, vectors=vectors)
+        _, evidence = select(dealt, 1, "conditional", 1000, seed, silent)
         yield findings(evidence)["Any q < 0.05"]
 
 

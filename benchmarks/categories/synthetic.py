@@ -1,6 +1,6 @@
 """The synthetic study of Huang and Chow (2007), section 3.
 
-The paper's figure of the five sets is lost, so they are reconstructed from its text.
+The five sets are reconstructed from the paper's text.
 """
 
 import numpy as np

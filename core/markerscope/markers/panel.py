@@ -22,7 +22,7 @@ VERSION: Literal[1] = 1
 
 
 class Panel(Record):
-    """Markers, their preprocessing and their classifier. See docs/markers.md for the file."""
+    """Markers, their preprocessing and their classifier. See docs/saved-files.md for the file."""
 
     format: Literal["markerscope-panel"]
     version: Literal[1]

@@ -30,7 +30,7 @@ Auto = Literal["auto"]
 
 
 def read_study(
-    expression: Source | Sequence[Source],
+    expression_path: Source | Sequence[Source],
     samples_path: Source | None = None,
     class_column: str | None = None,
     *,
@@ -45,9 +45,9 @@ def read_study(
 ) -> Study:
     """Read an expression matrix and the class of each sample. See docs/input-formats.md.
 
-    `expression` is a file, or several with the same genes. The classes come from `labels` (sample
-    to class), from the table or CLS file at `samples_path`, or from the matrix itself. An obvious
-    subject or train/test column is used, unless `None` or another column is given for it.
+    `expression_path` is a file, or several with the same genes. The classes come from `labels`
+    (sample to class), from the table or CLS file at `samples_path`, or from the matrix itself. An
+    obvious subject or train/test column is used, unless `None` or another column is given for it.
 
     Raises `InputError` for a file that is faulty, or that can be read in more than one way.
     """
@@ -59,7 +59,7 @@ def read_study(
         sample_count=len(files[0].ordered_labels) if files else None,
         sample_columns=[name for name in (class_column, subject_column, split_column) if name],
     )
-    grid, other_sheets = _read_matrices(expression, orientation, decimal, sheet, clues)
+    grid, other_sheets = _read_matrices(expression_path, orientation, decimal, sheet, clues)
     for file in files or [file for file in other_sheets if fits(grid, file)][:1]:
         grid = attach(grid, file)
     grid, class_column = _with_classes(grid, class_column)
@@ -104,8 +104,8 @@ def _call(arguments: dict[str, Any]) -> Call:
     """The arguments that are not defaults, with files by name."""
     given = dict(arguments)
     defaults = {"samples_path": None, "class_column": None, **(read_study.__kwdefaults__ or {})}
-    names = [source_name(source) for source in _as_list(given["expression"])]
-    given["expression"] = names[0] if len(names) == 1 else names
+    names = [source_name(source) for source in _as_list(given["expression_path"])]
+    given["expression_path"] = names[0] if len(names) == 1 else names
     for file in ("samples_path", "probe_map"):
         given[file] = given[file] and source_name(given[file])
     if given["labels"] is not None:

@@ -16,7 +16,7 @@ _VIEWS = {
     "Data": [],
     "Markers": ["Accuracy", "Edit the panel", "All top genes", "Settings", "As in the paper"],
     "Categories": ["Tables", "Similarity", "GO graph", "What was tested"],
-    "Compare": ["Compare marker methods", "Category methods", "Compare category methods"],
+    "Compare": ["Compare marker methods", "Category methods", "Compare the category methods"],
     "Predict": ["Try it on the study's own samples"],
     "Methods": [],
     "Share": [],

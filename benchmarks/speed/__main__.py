@@ -9,7 +9,9 @@ import pandas as pd
 
 from benchmarks.markdown import print_table
 from benchmarks.speed import commands, growth, rankers, sweeps
+from benchmarks.speed.clicks import clicks
 from benchmarks.speed.measuring import Row
+from benchmarks.speed.reading import reading
 
 
 def _show(rows: Callable[[Path, bool], Iterator[Row]], data: Path, large: bool) -> None:
@@ -33,6 +35,8 @@ SECTIONS: dict[str, Callable[[Path, bool], None]] = {
     "folds": partial(_show, sweeps.ten_folds),
     "nested": partial(_show, sweeps.nested),
     "categories": _categories,
+    "clicks": partial(_show, clicks),
+    "reading": partial(_show, reading),
     "start": partial(_show, commands.start),
     "growth": partial(_show, growth.markers),
     "memory": partial(_show, commands.memory),

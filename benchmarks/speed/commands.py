@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.reading import Case, write_study
 from benchmarks.speed.measuring import Row, duration
+from benchmarks.speed.reading import Case, write_study
 from markerscope.locations import SAMPLE_DATA
 
 _PEER = "import pandas, sklearn"

@@ -14,6 +14,11 @@ from markerscope.export.tables import file_stem
 from markerscope.figures.style import Figure
 
 _MOST_ROWS = 200
+_SHARES = {
+    *("Gene chosen", "Cluster chosen", "Recall", "Missed", "Sweep accuracy (optimistic)"),
+    *("Nested score", "Test score", "Paper's score (optimistic)"),
+    *("Stability", "Gene overlap", "Accuracy"),
+}
 
 
 def report(run: Run) -> str:
@@ -42,11 +47,13 @@ def _spec(figure: Figure) -> object:
     return json.loads(figure.to_json(validate=False))
 
 
-def _cell(value: object) -> str:
+def _cell(value: object, heading: str) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, float) and heading in _SHARES:
+        return f"{value:.1%}".replace(".0%", "%")
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
     return str(value)

@@ -18,7 +18,7 @@ class MarkerSettings(Settings):
         title="Method",
         description="The paper's method keeps the smallest panel with the best leave-one-out "
         "accuracy. The refined one works on log values, weighs the classes equally, favours "
-        "strong genes when it clusters, and adds a gene only if it separates the classes better.",
+        "strong genes when it clusters, and leans towards a few independent genes for each class.",
     )
     ranker: RankerName = Field(
         default="moderated",

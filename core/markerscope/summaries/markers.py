@@ -102,8 +102,8 @@ def panel_table(
     markers, labels = result.marker_table(cut), gene_labels(result.top_genes).to_dict()
     columns = {
         "Marker": markers["gene"].map(labels),
-        "Name": markers["name"],
         "Direction": markers["direction"],
+        "Name": markers["name"],
         "Gene chosen": markers["chosen"],
         "Cluster chosen": markers["cluster_chosen"],
         "Cluster mates": [", ".join(labels[gene] for gene in mates) for mates in markers["mates"]],

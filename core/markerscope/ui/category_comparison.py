@@ -75,12 +75,7 @@ def _show_views(comparison: CategoryComparison) -> None:
 
 
 def _show_summary(comparison: CategoryComparison) -> None:
-    table(
-        summary.method_table(comparison),
-        "Category methods",
-        column_config=_METHOD_COLUMNS,
-        placeholder="–",
-    )
+    table(summary.method_table(comparison), "Category methods", column_config=_METHOD_COLUMNS)
     if len(comparison.accuracy):
         section(
             "Accuracy by number of categories",

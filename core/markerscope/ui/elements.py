@@ -75,7 +75,9 @@ def table(rows: pd.DataFrame, title: str, **options: Any) -> Any:
     """Show a table, less its index, with its download. `options` go to `st.dataframe`."""
     name = file_stem(title)
     with st.container(gap=None):
-        shown = st.dataframe(rows, hide_index=True, alt=title, key=f"table-{name}", **options)
+        shown = st.dataframe(
+            rows, hide_index=True, placeholder="–", alt=title, key=f"table-{name}", **options
+        )
         download(f"{title} (CSV)", lambda: table_csv(rows), f"{name}.csv", type="tertiary")
     return shown
 

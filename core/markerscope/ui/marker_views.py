@@ -16,6 +16,7 @@ _TALLEST_TREE = 860
 
 
 PANEL_COLUMNS = {
+    "Direction": st.column_config.TextColumn(width=165),
     "Name": st.column_config.TextColumn(width=230),
     "Gene chosen": share_column("The share of validation folds that chose this very gene."),
     "Cluster chosen": share_column(
@@ -92,12 +93,13 @@ def show_panel(result: MarkerResult) -> None:
 
 
 def show_dendrogram(result: MarkerResult, cut: int | None = None) -> None:
-    section(
-        f"The top {len(result.top_genes)} genes, clustered",
-        "The dashed line cuts the tree into clusters of alike genes. Each gives one marker (◆).",
-    )
     figure = markers.dendrogram(result, cut)
     is_tall = figure.layout.height > _TALLEST_TREE
+    section(
+        f"The top {len(result.top_genes)} genes, clustered",
+        "The dashed line cuts the tree into clusters of alike genes. Each gives one marker (◆)."
+        + (" Scroll inside the tree for the rest." if is_tall else ""),
+    )
     with st.container(height=_TALLEST_TREE if is_tall else "content", border=False):
         chart(figure, "Dendrogram")
 

@@ -65,7 +65,8 @@ def _markers() -> None:
         marker_views.show_verdict(result)
         next_step("markers", "Explore the markers")
         rows = panel_table(result)
-        table(rows, "Marker panel", column_order=["Marker", "Direction", "Name"])
+        shown = ["Marker", "Direction", "Name"]
+        table(rows, "Marker panel", column_order=shown, column_config=marker_views.PANEL_COLUMNS)
         marker_views.show_dendrogram(result)
 
 

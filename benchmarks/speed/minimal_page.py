@@ -1,4 +1,4 @@
-"""The peer of benchmarks/clicks.py: the same controls over one plotly chart, and nothing else."""
+"""The peer of clicks.py: the same controls over one plotly chart, and nothing else."""
 
 import plotly.graph_objects as go
 import streamlit as st

@@ -1,12 +1,9 @@
-"""Time `read_study`, checks included, beside `pandas.read_csv`, and measure its peak memory.
+"""Reading a large CSV, beside pandas."""
 
-python -m benchmarks.reading [--large]
-"""
-
-import argparse
 import multiprocessing
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from benchmarks.speed.measuring import Row, duration
 from markerscope.study.reading import read_study
 
 REPEATS = 3
@@ -90,22 +88,17 @@ def in_new_process(reader: str, case: Case, folder: Path) -> tuple[float, float,
         return pool.submit(measure, reader, case, folder).result()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", action="store_true", help="add ten times the size, and more")
-    print("| CSV | read_study | pandas | Speed-up | In processor time | Peak memory (pandas) |")
-    print("|---|---|---|---|---|---|")
-    for case in USUAL + (LARGE if parser.parse_args().large else []):
+def reading(data: Path, large: bool) -> Iterator[Row]:
+    """`read_study`, checks included, against `pandas.read_csv`, each in a process of its own."""
+    for case in USUAL + (LARGE if large else []):
         with tempfile.TemporaryDirectory() as folder:
             write_study(case, Path(folder))
             ours, peer = (in_new_process(r, case, Path(folder)) for r in ("markerscope", "pandas"))
-        print(
-            f"| {case.genes:,} x {case.samples:,}, {case.layout} | {ours[0]:.2f} s "
-            f"| {peer[0]:.2f} s | {peer[0] / ours[0]:.1f}x | {peer[1] / ours[1]:.1f}x "
-            f"| {ours[2]:.2f} GB ({peer[2]:.2f}) |",
-            flush=True,
-        )
-
-
-if __name__ == "__main__":
-    main()
+        yield {
+            "CSV": f"{case.genes:,} x {case.samples:,}, {case.layout}",
+            "Markerscope": duration(ours[0]),
+            "Peer": duration(peer[0]),
+            "Speed-up": f"{peer[0] / ours[0]:.1f}x",
+            "In processor time": f"{peer[1] / ours[1]:.1f}x",
+            "Peak memory (the peer's)": f"{ours[2]:.2f} GB ({peer[2]:.2f})",
+        }

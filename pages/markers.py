@@ -5,7 +5,7 @@ import streamlit as st
 from markerscope.analyses import MARKERS
 from markerscope.summaries.markers import panel_table
 from markerscope.ui import marker_views
-from markerscope.ui.elements import download, next_step, table, tabs
+from markerscope.ui.elements import download, next_step, tabs
 from markerscope.ui.marker_editing import show_editing, undo_button
 from markerscope.ui.marker_settings import show_settings
 from markerscope.ui.running import needed_study, result_of
@@ -29,7 +29,7 @@ if result:
     elif view == "Accuracy":
         marker_views.show_accuracy(result)
     elif view == "Edit the panel":
-        table(panel_table(result), "Marker panel", column_config=marker_views.PANEL_COLUMNS)
+        marker_views.show_markers(panel_table(result))
         show_editing(result)
     else:
         marker_views.show_all_genes(result)

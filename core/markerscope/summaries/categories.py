@@ -116,7 +116,7 @@ def tested_table(analysis: CategoryAnalysis) -> pd.DataFrame:
     table = tested.assign(title=tested["category"].map(titles))
     table = table[[column for column in _COLUMNS if column in table]].rename(columns=_COLUMNS)
     table.insert(1, "Outcome", tested["status"])
-    table["Covered by"] = tested["covered_by"].map(analysis.selected["title"]).fillna("")
+    table["Covered by"] = tested["covered_by"].map({"": "", **analysis.selected["title"]})
     return table
 
 

@@ -1,5 +1,8 @@
 """The Markers page's views of a result."""
 
+from typing import Any
+
+import pandas as pd
 import streamlit as st
 
 from markerscope.analyses import CATEGORIES, MARKERS
@@ -14,9 +17,7 @@ from markerscope.ui.visit import current_visit
 _PERMUTATIONS = 99
 _TALLEST_TREE = 860
 
-
-PANEL_COLUMNS = {
-    "Direction": st.column_config.TextColumn(width=165),
+_PANEL_COLUMNS = {
     "Name": st.column_config.TextColumn(width=230),
     "Gene chosen": share_column("The share of validation folds that chose this very gene."),
     "Cluster chosen": share_column(
@@ -108,7 +109,18 @@ def _panel_table(result: MarkerResult, cut: int) -> None:
     rows = summary.panel_table(result, cut, current_visit().result(CATEGORIES))
     title = "Marker panel" if cut == result.chosen_cut else f"Markers at {cut} clusters"
     section(title)
-    table(rows, title, column_config=PANEL_COLUMNS)
+    show_markers(rows, title)
+
+
+def show_markers(rows: pd.DataFrame, title: str = "Marker panel", **options: Any) -> None:
+    # Streamlit sizes a column for its usual cell, which would clip the longest.
+    fitted = {
+        name: st.column_config.TextColumn(
+            width=min(24 + 7 * max(map(len, [name, *rows[name]])), 240)
+        )
+        for name in ("Marker", "Direction")
+    }
+    table(rows, title, column_config=_PANEL_COLUMNS | fitted, **options)
 
 
 def _offer_cut(result: MarkerResult, cut: int) -> None:

@@ -10,7 +10,7 @@ from markerscope.summaries import categories
 from markerscope.summaries.markers import panel_table
 from markerscope.ui import marker_views
 from markerscope.ui.category_sources import kegg_consent
-from markerscope.ui.elements import chart, literal, next_step, table
+from markerscope.ui.elements import chart, literal, next_step
 from markerscope.ui.running import open_example, result_of
 from markerscope.ui.showcase import FIRST_EXAMPLE
 
@@ -64,9 +64,7 @@ def _markers() -> None:
     if result := result_of(MARKERS):
         marker_views.show_verdict(result)
         next_step("markers", "Explore the markers")
-        rows = panel_table(result)
-        shown = ["Marker", "Direction", "Name"]
-        table(rows, "Marker panel", column_order=shown, column_config=marker_views.PANEL_COLUMNS)
+        marker_views.show_markers(panel_table(result), column_order=["Marker", "Direction", "Name"])
         marker_views.show_dendrogram(result)
 
 

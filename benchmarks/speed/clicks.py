@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -18,12 +19,14 @@ _MINIMAL = [
 ]
 _WARM_UP, _TIMED = 2, 10
 
-# From the last key or button going down to the last element that the page adds or removes.
+# From the last key or button going down to the last element that the page adds or removes. A table
+# fills in an unseen copy of itself inside its canvas after a fixed delay, which does not count.
 _WATCH = """() => {
     for (const name of ["keydown", "pointerdown"])
         addEventListener(name, () => { window.pressed = performance.now() }, true)
-    new MutationObserver(() => { window.changed = performance.now() })
-        .observe(document.querySelector("[data-testid=stApp]"), {childList: true, subtree: true})
+    new MutationObserver(changes => {
+        if (changes.some(it => !it.target.closest("canvas"))) window.changed = performance.now()
+    }).observe(document.querySelector("[data-testid=stApp]"), {childList: true, subtree: true})
 }"""
 _QUIET = "() => performance.now() - window.changed > 1000"
 
@@ -39,9 +42,9 @@ def _pick_a_term(visitor: Visitor, turn: int) -> None:
     visitor.page.get_by_role("option").nth(1 + turn % 6).click()
 
 
-def _switch_page(visitor: Visitor, turn: int) -> None:
-    title = "Markers" if turn % 2 else "Categories"
-    visitor.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+def _switch_to(title: str, visitor: Visitor, turn: int) -> None:
+    for page in ("Methods", title):
+        visitor.settle().page.get_by_test_id("stSidebarNav").get_by_role("link", name=page).click()
 
 
 def _seconds(visitor: Visitor, path: str, click: Click) -> float:
@@ -60,7 +63,8 @@ def clicks(data: Path, large: bool) -> Iterator[Row]:
     plans = [
         ("Move the cut", "markers", _move_the_cut),
         ("Pick a term", "categories", _pick_a_term),
-        ("Switch page", "markers", _switch_page),
+        ("Switch to Markers", "markers", partial(_switch_to, "Markers")),
+        ("Switch to Categories", "categories", partial(_switch_to, "Categories")),
     ]
     with sync_playwright() as playwright, serve() as app, serve(_MINIMAL, cwd=Path.home()) as peer:
         browser = launch_chromium(playwright)

@@ -16,4 +16,9 @@ def other_page() -> None:
     st.plotly_chart(go.Figure(go.Bar(y=list(range(10)))))
 
 
-st.navigation([st.Page(chart_page, title="Markers"), st.Page(other_page, title="Categories")]).run()
+def text_page() -> None:
+    st.title("Text")
+
+
+pages = {"Markers": chart_page, "Categories": other_page, "Methods": text_page}
+st.navigation([st.Page(page, title=title) for title, page in pages.items()]).run()

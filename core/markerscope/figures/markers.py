@@ -61,8 +61,18 @@ def dendrogram(result: MarkerResult, cut: int | None = None) -> Figure:
             tickfont={"size": 11},
         ),
         showlegend=False,
+        margin=_margins(left=_label_room(labels), top=52),
         height=max(260, 80 + _GENE_ROW * len(order)),
     )
+
+
+def _margins(*, left: int, top: int, right: int = 8, bottom: int = 8) -> dict[str, int]:
+    """Plotly finds margins by drawing again, which would slow each move of the cut."""
+    return {"l": left, "r": right, "t": top, "b": bottom, "autoexpand": False}
+
+
+def _label_room(labels: list[str]) -> int:
+    return 14 + 8 * min(max(map(len, labels)), _LABEL_WIDTH)
 
 
 def _height_title(result: MarkerResult) -> str:
@@ -127,6 +137,7 @@ def sweep(result: MarkerResult, cut: int | None = None) -> Figure:
             autorangeoptions={"include": [min(cuts["loocv_accuracy"]) - 0.01]},
         ),
         showlegend=True,
+        margin=_margins(left=66, top=32, bottom=48),
         height=290,
     )
 
@@ -182,6 +193,7 @@ def heatmap(result: MarkerResult, cut: int | None = None) -> Figure:
         xaxis={"visible": False, "range": [-0.5, len(values) - 0.5]},
         yaxis=named_axis(labels, range=[len(labels) - 0.5, -1.5], tickfont={"size": 11}),
         barmode="overlay",
+        margin=_margins(left=_label_room(labels), top=10 + 22 * key_rows, right=56),
         height=50 + 22 * key_rows + max(130, 18 * (len(labels) + 1)),
     )
 

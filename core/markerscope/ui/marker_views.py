@@ -114,12 +114,8 @@ def _panel_table(result: MarkerResult, cut: int) -> None:
 
 def show_markers(rows: pd.DataFrame, title: str = "Marker panel", **options: Any) -> None:
     # Streamlit sizes a column for its usual cell, which would clip the longest.
-    fitted = {
-        name: st.column_config.TextColumn(
-            width=min(24 + 7 * max(map(len, [name, *rows[name]])), 240)
-        )
-        for name in ("Marker", "Direction")
-    }
+    longest = {name: max(map(len, [name, *rows[name]])) for name in ("Marker", "Direction")}
+    fitted = {name: {"width": min(24 + 7 * length, 240)} for name, length in longest.items()}
     table(rows, title, column_config=_PANEL_COLUMNS | fitted, **options)
 
 

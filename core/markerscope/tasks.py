@@ -1,6 +1,7 @@
 """Repeated work: spread over joblib's workers, with progress that can cancel it."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import joblib
@@ -13,6 +14,7 @@ Progress = Callable[[float, str], None]
 
 # Each thread holds its own working arrays, so more of them would cost memory for little gain.
 _DEFAULT_THREADS = min(joblib.cpu_count(), 4)
+_helpers = ThreadPoolExecutor(max(_DEFAULT_THREADS - 1, 1), "markerscope-part")
 
 
 def silent(done: float, step: str) -> None:
@@ -45,3 +47,15 @@ def run_tasks(
         outcomes.append(outcome)
         progress(len(outcomes) / len(items), step)
     return outcomes
+
+
+def in_parts(task: Callable[[int, int], Outcome]) -> list[Outcome]:
+    """Call `task(part, parts)` for each part, on threads that may share arrays.
+
+    This serves kernels that take less time than joblib needs to start. The caller does any part
+    that no helper has begun, so it never waits in a queue.
+    """
+    parts = _DEFAULT_THREADS
+    offered = {part: _helpers.submit(task, part, parts) for part in range(1, parts)}
+    first = task(0, parts)
+    return [first, *(task(n, parts) if it.cancel() else it.result() for n, it in offered.items())]

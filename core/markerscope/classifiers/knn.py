@@ -10,6 +10,7 @@ from markerscope.classifiers.base import Classifier, Decisions, FittedModel, Tra
 from markerscope.classifiers.scoring import score_calls
 from markerscope.compiled import kernel
 from markerscope.records import Floats, Ints
+from markerscope.tasks import in_parts
 
 LARGEST_K = 10
 
@@ -56,7 +57,11 @@ class NearestNeighbours(Classifier):
         return NeighbourModel(k=k, points=training.values, codes=training.codes)
 
     def cross_validate(self, training: Training, panels: Sequence[Ints]) -> Iterator[Decisions]:
-        return (self._best_k(training, panel)[1] for panel in panels)
+        def judge(part: int, parts: int) -> list[Decisions]:
+            return [self._best_k(training, panel)[1] for panel in panels[part::parts]]
+
+        judged = in_parts(judge)
+        return (judged[place % len(judged)][place // len(judged)] for place in range(len(panels)))
 
     def _best_k(self, training: Training, panel: Ints) -> tuple[int, Decisions]:
         """The smallest k with the best held-out score, and its decisions."""
@@ -64,7 +69,7 @@ class NearestNeighbours(Classifier):
         codes, folds = training.codes, training.folds
         calls, shares = _vote(points.T.copy(), codes, folds, points, folds, training.n_classes)
         best = int(score_calls(calls, codes, self.scoring).argmax())
-        return best + 1, Decisions(calls[best].copy(), shares[best])
+        return best + 1, Decisions(calls[best].copy(), shares[best].copy())
 
 
 @kernel

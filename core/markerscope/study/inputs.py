@@ -41,11 +41,15 @@ def labelled_matrix(X: Any, y: Any, groups: Any = None) -> LabelledMatrix:
     """
     frame = _as_frame(X)
     matrix = expression_matrix(frame)
-    labels = _per_sample(y, frame.index, "y")
-    check_classes(labels, "y")
-    classes, codes = _encoded(labels)
+    classes, codes = _classes(y, frame.index)
     subjects = None if groups is None else _encoded(_per_sample(groups, frame.index, "groups"))[1]
     return LabelledMatrix(matrix.values, matrix.genes, matrix.samples, classes, codes, subjects)
+
+
+def labelled_values(X: Any, y: Any) -> tuple[Floats, Ints]:
+    """The `values` and `codes` of `labelled_matrix`, for work that needs no names."""
+    frame = _as_frame(X)
+    return numeric_values(frame, "X"), _classes(y, frame.index)[1]
 
 
 def numeric_values(frame: pd.DataFrame, what: str) -> Floats:
@@ -55,10 +59,10 @@ def numeric_values(frame: pd.DataFrame, what: str) -> Floats:
             f"{what} has {len(frame)} samples and {frame.shape[1]} genes: it is empty."
         )
     limits.CELLS.check(frame.size, what)
-    types = set(frame.dtypes.tolist())
-    if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in types):
-        frame = frame.apply(_numeric_column, what=what)
-    values: Floats = frame.to_numpy(dtype=np.float64)
+    cells = frame.to_numpy()
+    if cells.dtype.kind not in "fiub":
+        cells = frame.apply(_numeric_column, what=what).to_numpy()
+    values: Floats = cells.astype(np.float64, copy=False)
     extremes = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
     if np.isnan(extremes[0]):
         raise InputError(f"Every value of {what} is missing.")
@@ -73,7 +77,7 @@ def numeric_values(frame: pd.DataFrame, what: str) -> Floats:
 
 def check_classes(labels: pd.Series, what: str) -> None:
     """Refuse labels that do not divide the samples into classes."""
-    distinct = labels.drop_duplicates()
+    distinct = labels.unique()
     if len(distinct) < 2:
         found = f"only one class, {listed(distinct)}" if len(distinct) else "no labels"
         raise InputError(f"{what} has {found}. At least two classes are needed.")
@@ -92,9 +96,9 @@ def check_classes(labels: pd.Series, what: str) -> None:
 
 def is_continuous(labels: pd.Series) -> bool:
     """Whether labels are numbers with too few repeats to be codes for classes."""
-    distinct = labels.drop_duplicates().astype(str).str.replace(",", ".")
+    distinct = [str(label).replace(",", ".") for label in labels.unique()]
     numbers = pd.to_numeric(distinct, errors="coerce")
-    if numbers.isna().any() or len(numbers) <= 2:
+    if not np.isfinite(numbers).all() or len(numbers) <= 2:
         return False
     numbered_in_turn = (numbers % 1 == 0).all() and numbers.max() - numbers.min() < len(numbers)
     if numbered_in_turn and numbers.min() <= 1:
@@ -136,6 +140,12 @@ def _numeric_column(column: pd.Series, what: str) -> pd.Series:
         ) from None
 
 
+def _classes(y: Any, samples: pd.Index) -> tuple[NDArray[Any], Ints]:
+    labels = _per_sample(y, samples, "y")
+    check_classes(labels, "y")
+    return _encoded(labels)
+
+
 def _per_sample(given: Any, samples: pd.Index, what: str) -> pd.Series:
     if isinstance(given, pd.DataFrame) and given.shape[1] == 1:
         given = given.iloc[:, 0]
@@ -145,16 +155,16 @@ def _per_sample(given: Any, samples: pd.Index, what: str) -> pd.Series:
             f"X has {len(samples):,} samples (rows), but {what} has shape {cells.shape}. "
             "Give one value per sample, and transpose X if its genes are in rows."
         )
-    column = pd.Series(cells.ravel()).infer_objects()
+    cells = cells.ravel()
     if isinstance(given, pd.Series):
-        column = column.iloc[_order_by_name(given.index, samples, what)]
-    missing = (column.isna() | (column.astype(str).str.strip() == "")).to_numpy()
+        cells = cells[_order_by_name(given.index, samples, what)]
+    missing = pd.isna(cells) | [isinstance(cell, str) and not cell.strip() for cell in cells]
     if missing.any():
         raise InputError(
             f"{what} is missing for sample {listed(samples[missing])}. "
             "Fill it in, or leave those samples out."
         )
-    return column
+    return pd.Series(cells).infer_objects()
 
 
 def _order_by_name(names: pd.Index, samples: pd.Index, what: str) -> Ints:

@@ -13,7 +13,7 @@ from markerscope.markers.rankers.intervals import chi_squared, information_gain
 from markerscope.markers.rankers.moderated import moderated_effect
 from markerscope.markers.rankers.relieff import relieff
 from markerscope.records import Floats, Ints
-from markerscope.study.inputs import labelled_matrix
+from markerscope.study.inputs import labelled_values
 
 RankerName = Literal["relieff", "info_gain", "chi_squared", "f_test", "moderated"]
 
@@ -49,8 +49,7 @@ def rank_genes(X: Any, y: Any, method: RankerName = "relieff") -> Floats:
     """
     if method not in RANKERS:
         raise InputError(f"There is no ranker '{method}'. Choose from {listed(RANKERS)}.")
-    matrix = labelled_matrix(X, y)
-    return RANKERS[method].score(matrix.values, matrix.codes)
+    return RANKERS[method].score(*labelled_values(X, y))
 
 
 def top_genes(scores: Floats, n: int) -> Ints:

@@ -24,11 +24,16 @@ class GeneBlocks:
     rows: Ints
 
     def __iter__(self) -> Iterator[Floats]:
+        return self.share(0, 1)
+
+    def share(self, part: int, parts: int) -> Iterator[Floats]:
+        """The blocks of one of several equal runs of genes."""
         count, genes = len(self.rows), self.values.shape[1]
+        first, stop = genes * part // parts, genes * (part + 1) // parts
         space = np.empty(count * _WIDTH + _CACHE_LINE)
         space = space[-space.ctypes.data % _CACHE_LINE // space.itemsize :]
-        for start in range(0, genes, _WIDTH):
-            block = space[: count * min(_WIDTH, genes - start)].reshape(count, -1)
+        for start in range(first, stop, _WIDTH):
+            block = space[: count * min(_WIDTH, stop - start)].reshape(count, -1)
             if _copy_block(self.values, self.rows, start, block):
                 block[:] = fill_gaps(block)
             yield block

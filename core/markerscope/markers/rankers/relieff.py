@@ -1,22 +1,35 @@
 """Relief-F with Weka's defaults: every sample, and its ten nearest neighbours in each class."""
 
+from functools import partial
+from itertools import chain
+
 import numpy as np
 
 from markerscope.compiled import inner_kernel, kernel
 from markerscope.markers.rankers.blocks import GeneBlocks
 from markerscope.records import Floats, Ints
+from markerscope.tasks import in_parts
 
 _NEIGHBOURS = 10
 
 
 def relieff(blocks: GeneBlocks, codes: Ints) -> Floats:
     """How much more a gene differs between near misses than near hits, as a share of its range."""
+    sizes = np.bincount(codes)
     overlaps = np.zeros((len(codes), len(codes)))
-    for block in blocks:
-        _add_overlaps(_range_scaled(block), overlaps)
-    weights = _pair_weights(overlaps, codes, np.bincount(codes))
-    gaps = [_weighted_gaps(_range_scaled(block), weights) for block in blocks]
-    return np.concatenate(gaps) / len(codes)
+    nearest = np.empty((len(codes), len(sizes), _NEIGHBOURS), dtype=np.int64)
+
+    def measure(part: int, parts: int) -> None:
+        for block in blocks:
+            _add_overlaps(_range_scaled(block), overlaps, part, parts)
+
+    def weigh(part: int, parts: int) -> list[Floats]:
+        return [_weighted_gaps(_range_scaled(it), weights) for it in blocks.share(part, parts)]
+
+    in_parts(measure)
+    in_parts(partial(_find_nearest, overlaps, codes, nearest))
+    weights = _pair_weights(nearest, codes, sizes)
+    return np.concatenate(list(chain.from_iterable(in_parts(weigh)))) / len(codes)
 
 
 @kernel
@@ -37,13 +50,13 @@ def _range_scaled(block: Floats) -> Floats:
 
 
 @inner_kernel
-def _add_overlaps(block: Floats, overlaps: Floats) -> None:
+def _add_overlaps(block: Floats, overlaps: Floats, part: int, parts: int) -> None:
     """Add each pair's sum of minima to the lower triangle, four rows to a pass over the rest.
 
     They give the Manhattan distance with less arithmetic, since |a - b| = a + b - 2 min(a, b).
     """
     last = len(block) - 1
-    for row in range(0, len(block), 4):
+    for row in range(4 * part, len(block), 4 * parts):
         b, c, d = min(row + 1, last), min(row + 2, last), min(row + 3, last)
         for other in range(d + 1):
             with_row = with_b = with_c = with_d = 0.0
@@ -59,38 +72,37 @@ def _add_overlaps(block: Floats, overlaps: Floats) -> None:
 
 
 @kernel
-def _pair_weights(overlaps: Floats, codes: Ints, sizes: Ints) -> Floats:
-    """A sample's hits share -1, and its misses +1 by their class's prior. A lower triangle."""
-    weights, distances = np.zeros(overlaps.shape), np.empty(len(codes))
-    nearest = np.empty((len(sizes), _NEIGHBOURS), dtype=np.int64)
-    for sample, own in enumerate(codes):
-        for other in range(len(codes)):
+def _find_nearest(overlaps: Floats, codes: Ints, nearest: Ints, part: int, parts: int) -> None:
+    """Each sample's nearest in each class. As in Weka, only a nearer one ousts the farthest."""
+    totals = np.diag(overlaps)
+    for sample in range(part, len(codes), parts):
+        kept = np.full(nearest.shape[1:], np.inf)
+        farthest = np.zeros(len(kept), dtype=np.int64)
+        for other, code in enumerate(codes):
             overlap = overlaps[max(sample, other), min(sample, other)]
-            distance = overlaps[sample, sample] + overlaps[other, other] - 2 * overlap
-            distances[other] = np.rint(distance * 1e9)  # so that rounding error decides no tie
-        _find_nearest(distances, codes, sample, nearest)
-        for code, size in enumerate(sizes):
-            found = min(size - (code == own), _NEIGHBOURS)
-            share = -1.0 if code == own else size / (len(codes) - sizes[own])
-            for other in nearest[code, :found]:
-                weights[max(sample, other), min(sample, other)] += share / found
-    return weights
+            # Rounded, so that rounding error decides no tie.
+            distance = np.rint((totals[sample] + totals[other] - 2 * overlap) * 1e9)
+            place = farthest[code]
+            if distance < kept[code, place] and other != sample:
+                nearest[sample, code, place], kept[code, place] = other, distance
+                worst = -np.inf
+                for slot in range(_NEIGHBOURS):
+                    if kept[code, slot] > worst:
+                        place, worst = slot, kept[code, slot]
+                farthest[code] = place
 
 
 @kernel
-def _find_nearest(distances: Floats, codes: Ints, sample: int, nearest: Ints) -> None:
-    """Fill a row for each class. As in Weka, only a nearer sample ousts the first farthest."""
-    kept = np.full(nearest.shape, np.inf)
-    farthest = np.zeros(len(nearest), dtype=np.int64)
-    for other, code in enumerate(codes):
-        place = farthest[code]
-        if distances[other] < kept[code, place] and other != sample:
-            nearest[code, place], kept[code, place] = other, distances[other]
-            worst = -np.inf
-            for slot in range(_NEIGHBOURS):
-                if kept[code, slot] > worst:
-                    place, worst = slot, kept[code, slot]
-            farthest[code] = place
+def _pair_weights(nearest: Ints, codes: Ints, sizes: Ints) -> Floats:
+    """A sample's hits share -1, and its misses +1 by their class's prior. A lower triangle."""
+    weights = np.zeros((len(codes), len(codes)))
+    for sample, own in enumerate(codes):
+        for code, size in enumerate(sizes):
+            found = min(size - (code == own), _NEIGHBOURS)
+            share = -1.0 if code == own else size / (len(codes) - sizes[own])
+            for other in nearest[sample, code, :found]:
+                weights[max(sample, other), min(sample, other)] += share / found
+    return weights
 
 
 @kernel

@@ -10,13 +10,14 @@ import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.markdown import print_table
+from markerscope.study.examples import EXAMPLES
 from tests.app.driving import Server, Visitor, launch_chromium, serve
 
 _VIEWS = {
     "Data": [],
     "Markers": ["Accuracy", "Edit the panel", "All top genes", "Settings", "As in the paper"],
     "Categories": ["Tables", "Similarity", "GO graph", "What was tested"],
-    "Compare": ["Compare marker methods", "Category methods", "Compare the category methods"],
+    "Compare": ["Category methods", "Marker methods"],
     "Predict": ["Try it on the study's own samples"],
     "Methods": [],
     "Share": [],
@@ -31,9 +32,9 @@ def _memory(server: Server) -> dict[str, str]:
     return {"Memory": f"{now / 1e6:.0f} MB", "Peak so far": f"{peak * 1024 / 1e6:.0f} MB"}
 
 
-def _first_view(visitor: Visitor) -> float:
+def _first_view(visitor: Visitor, example: str) -> float:
     start = time.perf_counter()
-    visitor.go("").click("Show me an example").sees("says most about")
+    visitor.go(f"?study={example}").sees("balanced accuracy")
     return time.perf_counter() - start
 
 
@@ -46,6 +47,12 @@ def _tour(visitor: Visitor) -> None:
         visitor.download(label)
 
 
+def _compare(visitor: Visitor) -> None:
+    visitor.switch_to("Compare").click("Compare marker methods")
+    visitor.click("Category methods").click("Compare the category methods")
+    visitor.switch_to("Share").download("Report")
+
+
 def _visit(browser: Browser, server: Server, seed: int) -> None:
     """Both analyses with a seed of the visitor's own, so that each is computed and kept."""
     visitor = Visitor(browser, server)
@@ -55,16 +62,20 @@ def _visit(browser: Browser, server: Server, seed: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--visits", type=int, default=100)
-    parser.add_argument("--warm", action="store_true", help="use the kernels compiled before")
+    parser.add_argument("--example", default="golub_train", choices=EXAMPLES)
     options = parser.parse_args()
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as empty:
         browser = launch_chromium(playwright)
-        with serve(**({} if options.warm else {"NUMBA_CACHE_DIR": empty})) as server:
+        with serve(NUMBA_CACHE_DIR=empty) as server:
             visitor = Visitor(browser, server)
-            rows = {f"First view, in {_first_view(visitor):.1f} s": _memory(server)}
+            rows = {
+                f"First view, in {_first_view(visitor, options.example):.1f} s": _memory(server)
+            }
             _tour(visitor)
+            rows["A tour of every page, the paper's method and the exports"] = _memory(server)
+            _compare(visitor)
             visitor.leave()
-            rows["A tour of every page, with both comparisons"] = _memory(server)
+            rows["Both comparisons, and their report"] = _memory(server)
             for visit in range(1, options.visits + 1):
                 _visit(browser, server, visit)
                 if visit % 25 == 0:

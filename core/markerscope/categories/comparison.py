@@ -27,7 +27,7 @@ _SHORTEST_LIST = 20
 # Inside a fold only the order counts, and that settles on fewer permutations than a p-value.
 _FOLD_PERMUTATIONS = 200
 _MOST_PERMUTATIONS = 1000
-# GSEApy takes the matrix as Python numbers, and keeps a running sum over all genes for each set.
+# GSEApy copies the matrix, and walks through all genes for each set.
 _MOST_CELLS = 12_000_000
 _MOST_RUNNING_SUMS = 100_000_000
 

@@ -19,7 +19,7 @@ from markerscope.study.scale import Scale, detect_scale, expressed_genes, to_log
 # Single precision halves the time and memory of the matrix products that dominate here.
 Singles = NDArray[np.float32]
 
-_BLOCK_CELLS = 2**22
+_BLOCK_CELLS = 2**21
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,5 @@
 """The Streamlit side of the app."""
 
-import os
+from markerscope.ui.memory import share_one_heap
 
-# Arrow's own allocator holds on to freed memory, which a small host cannot spare. It reads this
-# once, when it is imported.
-os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+share_one_heap()

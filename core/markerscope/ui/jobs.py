@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 
 from markerscope.errors import InputError
 from markerscope.tasks import Progress
+from markerscope.ui.memory import return_free_memory
 
 Result = TypeVar("Result")
 
@@ -90,3 +91,5 @@ def _run(work: Callable[[Progress], Result], status: Status) -> Result | str:
         place = "".join(traceback.format_tb(error.__traceback__))
         logging.getLogger(__name__).error("%s in a job:\n%s", type(error).__name__, place)
         return f"Markerscope failed here ({type(error).__name__}). The fault is not in your data."
+    finally:
+        return_free_memory()

@@ -1,5 +1,11 @@
 """GSEA (Subramanian et al. 2005) with label permutations, computed by GSEApy."""
 
+import sys
+import threading
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from typing import Any
+
 import numpy as np
 
 from markerscope.categories.peers.ranking import Ranking, Request, best_first
@@ -8,6 +14,9 @@ from markerscope.records import Floats
 # GSEA pools its categories' permutations for the q-value, and each costs it as much as a hundred
 # of ours. So it runs one in this many of those requested.
 THINNING = 10
+
+# A run keeps a running sum over all genes for each set, twice: hundreds of megabytes.
+_one_at_a_time = threading.Lock()
 
 
 def gsea(request: Request) -> Ranking:
@@ -21,7 +30,8 @@ def gsea(request: Request) -> Ranking:
     runs: list[Floats] = []
     for code in contrasted:
         request.progress(len(runs) / len(contrasted), "Running GSEA")
-        runs.append(enrichment(request, code, request.permutations // THINNING))
+        with _one_at_a_time:
+            runs.append(enrichment(request, code, request.permutations // THINNING))
     results = np.array(runs)
     best = np.abs(results[:, :, 0]).argmax(axis=0)
     scores, p_values, q_values = results[best, np.arange(len(best))].T
@@ -30,23 +40,20 @@ def gsea(request: Request) -> Ranking:
 
 def enrichment(request: Request, code: int, permutations: int) -> Floats:
     """Each category's NES, p and q for one class against the rest, by signal-to-noise ratio."""
-    # The engine behind `gseapy.gsea`, whose leading-edge tables would double the time.
-    from gseapy.gse import Metric, gsea_rs
-
-    problem = request.problem
+    problem, engine = request.problem, _engine()
     genes = np.arange(len(problem.genes)).astype(str)
     sets = {str(c): genes[problem.members(c)].tolist() for c in range(len(problem.categories))}
-    outcome = gsea_rs(
+    outcome = engine.gsea_rs(
         gene_name=genes.tolist(),
-        gene_exp=problem.vectors.tolist(),
+        gene_exp=problem.vectors,
         gene_sets=sets,
         group=(problem.codes == code).tolist(),
-        method=Metric.Signal2Noise,
+        method=engine.Metric.Signal2Noise,
         weight=1.0,
         min_size=1,
         max_size=len(genes) - 1,
         nperm=permutations,
-        threads=1,
+        threads=2,
         seed=request.seed,
     )
     results = np.tile([0.0, 1.0, 1.0], (len(sets), 1))
@@ -54,3 +61,18 @@ def enrichment(request: Request, code: int, permutations: int) -> Floats:
         if np.isfinite(summary.nes):  # not where no permutation had the observed sign
             results[int(summary.term)] = summary.nes, summary.pval, summary.fdr
     return results
+
+
+def _engine() -> Any:
+    """The compiled module behind `gseapy.gsea`, whose leading-edge tables would double the time.
+
+    It is loaded without its package, which brings in matplotlib: more than a small host can spare.
+    """
+    name = "gseapy.gse"
+    if name not in sys.modules:
+        package: Any = find_spec("gseapy")
+        spec: Any = PathFinder.find_spec(name, package.submodule_search_locations)
+        module = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        sys.modules[name] = module
+    return sys.modules[name]

@@ -44,7 +44,7 @@ def parzen_information(chosen: Singles, candidates: Singles, codes: Ints) -> Flo
     known -= known.min(axis=1, keepdims=True)  # cancels in the ratio, and keeps it from 0 / 0
     alike = (codes[:, None] == codes).astype(np.float32)
     own = []
-    for block in blocks(len(candidates), samples**2 * 16):
+    for block in blocks(len(candidates), samples**2 * 8):
         gaps = _squared_gaps(candidates[block] * unit)
         gaps += known
         windows = np.exp(-np.minimum(gaps, 60, out=gaps), out=gaps)

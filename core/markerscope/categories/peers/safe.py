@@ -16,7 +16,7 @@ def safe(request: Request) -> Ranking:
     shuffled = permuted_labels(problem.codes, problem.subjects, request.permutations, request.seed)
     labellings = np.vstack([problem.codes, shuffled])
     parts = []
-    for block in blocks(len(labellings), len(problem.genes)):
+    for block in blocks(len(labellings), len(problem.genes) * 4):
         request.progress(block.start / len(labellings), "Running SAFE")
         parts.append(rank_sums(problem, labellings[block]))
     sums = np.hstack(parts)

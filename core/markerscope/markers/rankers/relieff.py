@@ -29,7 +29,8 @@ def relieff(blocks: GeneBlocks, codes: Ints) -> Floats:
     in_parts(measure)
     in_parts(partial(_find_nearest, overlaps, codes, nearest))
     weights = _pair_weights(nearest, codes, sizes)
-    return np.concatenate(list(chain.from_iterable(in_parts(weigh)))) / len(codes)
+    gaps: Floats = np.concatenate(list(chain.from_iterable(in_parts(weigh))))
+    return gaps / len(codes)
 
 
 @kernel

@@ -50,7 +50,7 @@ def external_tests(data: Path, _: int) -> pd.DataFrame:
     rows = {}
     for name, result in {
         "Prostate: Singh's 102, then Welsh's 34": ms.analyse_markers(singh, test=welsh),
-        "Leukaemia: Golub's 38, then the 34": ms.analyse_markers(golub),
+        "Leukemia: Golub's 38, then the 34": ms.analyse_markers(golub),
     }.items():
         assert result.test is not None
         missed = result.test.samples["miss_rate"]

@@ -6,6 +6,7 @@ from pathlib import Path
 import markerscope as ms
 from markerscope.categories.candidates import Candidates, prepare_categories
 from markerscope.categories.problem import Problem, pose_problem
+from markerscope.locations import SAMPLE_DATA
 from markerscope.study.model import Study
 
 # Folder and probe map. The method was tuned on the first two alone.
@@ -13,8 +14,8 @@ STUDIES = {
     "golub": ("studies/golub", "hu6800"),
     "singh": ("studies/singh", "hgu95av2"),
     "armstrong": ("studies/armstrong", "hgu95av2"),
-    "chiaretti": ("shippable/examples/chiaretti", "hgu95av2"),
-    "verhaak": ("shippable/examples/verhaak", None),
+    "chiaretti": (SAMPLE_DATA / "chiaretti", "hgu95av2"),
+    "verhaak": (SAMPLE_DATA / "verhaak", None),
     "pickrell": ("more/pickrell", None),
 }
 

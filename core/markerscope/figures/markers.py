@@ -193,7 +193,9 @@ def heatmap(result: MarkerResult, cut: int | None = None) -> Figure:
         xaxis={"visible": False, "range": [-0.5, len(values) - 0.5]},
         yaxis=named_axis(labels, range=[len(labels) - 0.5, -1.5], tickfont={"size": 11}),
         barmode="overlay",
-        margin=_margins(left=_label_room(labels), top=10 + 22 * key_rows, right=56),
+        # On a phone the key can take more rows than foreseen.
+        margin=_margins(left=_label_room(labels), top=10 + 22 * key_rows, right=56)
+        | {"autoexpand": True},
         height=50 + 22 * key_rows + max(130, 18 * (len(labels) + 1)),
     )
 

@@ -48,6 +48,7 @@ def _tour(visitor: Visitor) -> None:
 
 
 def _compare(visitor: Visitor) -> None:
+    visitor.page.set_default_timeout(600_000)
     visitor.switch_to("Compare").click("Compare marker methods")
     visitor.click("Category methods").click("Compare the category methods")
     visitor.switch_to("Share").download("Report")

@@ -95,6 +95,11 @@ def test_the_report_escapes_users_text_and_lists_the_changes(run):
     assert "Dropped sample &#39;s3&#39;." in html
 
 
+def test_the_report_gives_shares_as_percentages(run):
+    assert run.markers.marker_table()["chosen"][0] == 1
+    assert "<td>100%</td>" in report(run)
+
+
 def test_the_methods_give_seed_versions_and_releases(run):
     text = " ".join(methods(run))
     for fact in ("seed 3", "Wang et al. 2005", "2026-01-23", f"numpy {run.versions['numpy']}"):

@@ -99,3 +99,12 @@ def test_of_equal_scores_the_earlier_column_leads():
 def test_an_unknown_method_gets_the_menu():
     with pytest.raises(ms.InputError, match=r"no ranker 'relief'.*'relieff'"):
         ms.rank_genes(*study(), "relief")
+
+
+@pytest.mark.parametrize("genes", [2, 1100])
+def test_relieff_is_the_same_on_any_number_of_threads(monkeypatch, genes):
+    scores = []
+    for threads in (1, 3, 4):
+        monkeypatch.setattr("markerscope.tasks._DEFAULT_THREADS", threads)
+        scores.append(ms.rank_genes(*study(samples=37, genes=genes)).tolist())
+    assert scores[0] == scores[1] == scores[2]

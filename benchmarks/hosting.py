@@ -10,6 +10,7 @@ import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.markdown import print_table
+from benchmarks.speed.measuring import peak_gigabytes
 from markerscope.study.examples import EXAMPLES
 from tests.app.driving import Server, Visitor, launch_chromium, serve
 
@@ -26,10 +27,9 @@ _VIEWS = {
 
 def _memory(server: Server) -> dict[str, str]:
     """Linux keeps the high-water mark, which sampling would miss."""
-    status = Path(f"/proc/{server.pid}/status").read_text().splitlines()
-    peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+    peak = peak_gigabytes(Path(f"/proc/{server.pid}/status").read_text())
     now = psutil.Process(server.pid).memory_info().rss
-    return {"Memory": f"{now / 1e6:.0f} MB", "Peak so far": f"{peak * 1024 / 1e6:.0f} MB"}
+    return {"Memory": f"{now / 1e6:.0f} MB", "Peak so far": f"{peak * 1000:.0f} MB"}
 
 
 def _first_view(visitor: Visitor, example: str) -> float:

@@ -1,6 +1,6 @@
 """The default panel against four other gene selectors: same folds, preprocessing and classifier.
 
-The defaults were chosen on TUNING and subsets of its samples, and never on REPORTING.
+No constant of the default was set on REPORTING. docs/benchmarks.md says how they were chosen.
 """
 
 import argparse

@@ -10,13 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.measuring import Row, duration
+from benchmarks.speed.measuring import Row, duration, peak_gigabytes
 from benchmarks.speed.reading import Case, write_study
 from markerscope.locations import SAMPLE_DATA
 
 _PEER = "import pandas, sklearn"
 _MARKERSCOPE = "from markerscope.cli import main; main()"
-# Linux's own record of the peak: `getrusage` would start at the parent's.
 _REPORT = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read()))"
 
 
@@ -27,8 +26,7 @@ def _run(code: str, *arguments: object, **environment: str) -> tuple[float, floa
     done = subprocess.run(
         command, env=os.environ | environment, capture_output=True, text=True, check=True
     )
-    _, _, peak = done.stdout.partition("VmHWM:")
-    return time.perf_counter() - start, int(peak.split()[0]) * 1024 / 1e9 if peak else np.nan
+    return time.perf_counter() - start, peak_gigabytes(done.stdout)
 
 
 def start(data: Path, large: bool) -> Iterator[Row]:

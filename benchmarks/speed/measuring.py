@@ -52,6 +52,12 @@ def peak_memory(work: Callable[[], object]) -> str:
     return f"{peak / 1e6:,.1f} MB"
 
 
+def peak_gigabytes(status: str) -> float:
+    """From a process's status in Linux's /proc: `getrusage` would start at the parent's peak."""
+    _, _, peak = status.partition("VmHWM:")
+    return int(peak.split()[0]) * 1024 / 1e9 if peak else np.nan
+
+
 def duration(time_taken: float) -> str:
     return f"{time_taken:,.1f} s" if time_taken >= 1 else f"{time_taken * 1e3:,.1f} ms"
 

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from benchmarks.speed.measuring import Row, duration
+from benchmarks.speed.measuring import Row, duration, peak_gigabytes
 from markerscope.study.reading import read_study
 
 REPEATS = 3
@@ -72,15 +72,8 @@ def measure(reader: str, case: Case, folder: Path) -> tuple[float, float, float]
         else:
             read_study(folder / "expression.csv", folder / "samples.csv")
         times.append((time.perf_counter() - wall, time.process_time() - processor))
-    return *min(times), _peak_gigabytes()
-
-
-def _peak_gigabytes() -> float:
-    """From Linux's own record: `getrusage` would start at the parent's peak."""
     status = Path("/proc/self/status")
-    if not status.exists():
-        return float("nan")
-    return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
+    return *min(times), peak_gigabytes(status.read_text() if status.exists() else "")
 
 
 def in_new_process(reader: str, case: Case, folder: Path) -> tuple[float, float, float]:

@@ -21,7 +21,6 @@ HIGHLIGHT = PALETTE[4]
 MUTED = "#8a949e"
 FAINT = "rgba(138, 148, 158, 0.3)"
 DIVERGING = [[0, "#2166ac"], [0.5, "#f4f4f4"], [1, "#b2182b"]]
-SEQUENTIAL = [[0, "rgba(43, 131, 186, 0.06)"], [1, ACCENT]]
 
 _AXIS = {"automargin": True, "zeroline": False, "gridcolor": "rgba(138, 148, 158, 0.18)"}
 _LAYOUT = {

@@ -167,9 +167,7 @@ def _sweep(
     dendrogram = cluster_by_evidence(gene_distances(top.scaled, settings.distance), scores)
     if not (every_cut or settings.cut):
         most = min(most, strong_cuts(dendrogram, scores))
-    return run(
-        max_size=most, cluster=lambda _: dendrogram, representative="best_ranked", margins=True
-    )
+    return run(max_size=most, dendrogram=dendrogram, representative="best_ranked", margins=True)
 
 
 def _losses(swept: Sweep, scaled: Floats, codes: Ints) -> Floats:

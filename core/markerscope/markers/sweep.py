@@ -1,6 +1,6 @@
 """Step 3 of HykGene (section 5): sweep a line down the dendrogram and score every cut."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,7 +69,7 @@ def sweep(
     folds: Ints,
     *,
     distance: Distance = "correlation",
-    cluster: Callable[[Floats], Dendrogram] = cluster_genes,
+    dendrogram: Dendrogram | None = None,
     representative: Representative = "central",
     preferred: Flags | None = None,
     forced: Sequence[int] | Ints = (),
@@ -79,11 +79,12 @@ def sweep(
 ) -> Sweep:
     """Cluster the top genes (columns in rank order) and cross-validate the panel of each cut.
 
-    `forced` genes join every panel, and `max_size` bounds the clusters. A panel is in rank order
-    or, given the genes' columns as `file_order`, in that order: C4.5 gives a tie to the first.
+    A `dendrogram` takes the place of average linkage. `forced` genes join every panel, and
+    `max_size` bounds the clusters. A panel is in rank order or, given the genes' columns as
+    `file_order`, in that order: C4.5 gives a tie to the first.
     """
     distances = gene_distances(scaled_top, distance)
-    dendrogram = cluster(distances)
+    dendrogram = dendrogram or cluster_genes(distances)
     cuts = collapse_cuts(dendrogram, distances, representative, preferred)[:max_size]
     if len(forced):
         cuts = [np.union1d(cut, forced) for cut in cuts]

@@ -28,6 +28,15 @@ def test_clicking_a_point_moves_the_sweep_line(visit):
     assert len(visitor.table("Marker panel")) == 2
 
 
+def test_the_keys_stay_inside_their_charts_on_a_phone(visit):
+    visitor = visit("markers?study=verhaak", width=360, height=800)
+    visitor.main.get_by_role("slider").press("ArrowRight")
+    visitor.sees("Shown: ").settle()
+    for name in ("sweep", "heatmap"):
+        chart = visitor.main.locator(f".st-key-chart-{name} .js-plotly-plot")
+        assert chart.locator(".legendtext").first.bounding_box()["y"] >= chart.bounding_box()["y"]
+
+
 def test_editing_a_panel(visit):
     visitor = visit(f"markers{EXAMPLE}").click("Edit the panel")
     visitor.enter("Largest panel", 3).sees("Honest accuracy")

@@ -67,8 +67,8 @@ def dendrogram(result: MarkerResult, cut: int | None = None) -> Figure:
 
 
 def _margins(*, left: int, top: int, right: int = 8, bottom: int = 8) -> dict[str, int]:
-    """Plotly finds margins by drawing again, which would slow each move of the cut."""
-    return {"l": left, "r": right, "t": top, "b": bottom, "autoexpand": False}
+    """Room enough as a rule. Plotly widens a margin by drawing again, which slows each click."""
+    return {"l": left, "r": right, "t": top, "b": bottom}
 
 
 def _label_room(labels: list[str]) -> int:
@@ -193,9 +193,7 @@ def heatmap(result: MarkerResult, cut: int | None = None) -> Figure:
         xaxis={"visible": False, "range": [-0.5, len(values) - 0.5]},
         yaxis=named_axis(labels, range=[len(labels) - 0.5, -1.5], tickfont={"size": 11}),
         barmode="overlay",
-        # On a phone the key can take more rows than foreseen.
-        margin=_margins(left=_label_room(labels), top=10 + 22 * key_rows, right=56)
-        | {"autoexpand": True},
+        margin=_margins(left=_label_room(labels), top=10 + 22 * key_rows, right=56),
         height=50 + 22 * key_rows + max(130, 18 * (len(labels) + 1)),
     )
 

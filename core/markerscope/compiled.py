@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,26 +21,32 @@ def kernel(function: Function) -> Function:
     Kernels release the GIL and run on threads: numba's own `parallel=True` can abort the process
     when two visitors call it at once.
     """
-    return _compiled(function)
-
-
-def inner_kernel(function: Function) -> Function:
-    """A kernel that allocates nothing and may add up in any order.
-
-    Reordering lets its sums use SIMD. Without reference counts, a call costs next to nothing.
-    """
-    return _compiled(function, fastmath={"reassoc", "contract"}, _nrt=False)
-
-
-def _compiled(function: Function, **options: Any) -> Function:
-    if function.__module__ not in _fingerprints:
-        _fingerprints[function.__module__] = _fingerprint(function)
-    # numba names its cache files after the function, and would notice a change in its file alone.
-    function.__qualname__ += f"_{_fingerprints[function.__module__]}"
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(_marked(function))
     with suppress(AttributeError, RuntimeError):  # compiling is off, or nowhere is writable
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def subroutine(function: Function) -> Function:
+    """Compile into the kernels that call it. A way in from Python would cost time and memory."""
+    return cast(Function, register_jitable(error_model="numpy")(_marked(function)))
+
+
+def summing_subroutine(function: Function) -> Function:
+    """A subroutine that allocates nothing and may add up in any order.
+
+    Reordering lets its sums use SIMD. Without reference counts, a call costs next to nothing.
+    """
+    options = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}, "_nrt": False}
+    return cast(Function, register_jitable(**options)(_marked(function)))
+
+
+def _marked(function: Function) -> Function:
+    """numba names its cache files after the function, and notices a change in its file alone."""
+    if function.__module__ not in _fingerprints:
+        _fingerprints[function.__module__] = _fingerprint(function)
+    function.__qualname__ += f"_{_fingerprints[function.__module__]}"
+    return function
 
 
 def _fingerprint(function: Callable[..., Any]) -> str:

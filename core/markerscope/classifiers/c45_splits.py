@@ -6,7 +6,7 @@ import numpy as np
 
 from markerscope.classifiers.base import Training
 from markerscope.classifiers.entropy import n_log_n
-from markerscope.compiled import kernel
+from markerscope.compiled import subroutine
 from markerscope.records import Flags, Floats, Ints
 
 LEAF = -1
@@ -48,7 +48,7 @@ class Splits(NamedTuple):
         return cls(np.zeros(_SLOTS, dtype=np.int64), *np.empty((3, _SLOTS, count)))
 
 
-@kernel
+@subroutine
 def choose_split(samples: Samples, rows: Ints, panel: Ints, splits: Splits) -> tuple[int, float]:
     """The first gene with the best gain ratio among those of at least average gain, and where.
 
@@ -72,7 +72,7 @@ def choose_split(samples: Samples, rows: Ints, panel: Ints, splits: Splits) -> t
     return chosen, splits.midpoints[slot, chosen]
 
 
-@kernel
+@subroutine
 def _slot_for(keys: Ints, rows: Ints, splits: Splits) -> int:
     subset = 0
     for sample in rows:
@@ -84,7 +84,7 @@ def _slot_for(keys: Ints, rows: Ints, splits: Splits) -> int:
     return slot
 
 
-@kernel
+@subroutine
 def _find_splits(samples: Samples, rows: Ints, panel: Ints, splits: Splits, slot: int) -> None:
     """Fill in the slot for every gene of the panel that it lacks."""
     inside = np.zeros(len(samples.codes), dtype=np.bool_)
@@ -104,7 +104,7 @@ def _find_splits(samples: Samples, rows: Ints, panel: Ints, splits: Splits, slot
             )
 
 
-@kernel
+@subroutine
 def _in_order(order: Ints, inside: Flags, ordered: Ints) -> None:
     filled = 0
     for sample in order:
@@ -112,7 +112,7 @@ def _in_order(order: Ints, inside: Flags, ordered: Ints) -> None:
         filled += inside[sample]
 
 
-@kernel
+@subroutine
 def _best_split(
     values: Floats, ordered: Ints, codes: Ints, counts: Ints, table: Floats
 ) -> tuple[float, float, float]:

@@ -13,7 +13,7 @@ from markerscope.classifiers.c45_splits import (
     Splits,
     choose_split,
 )
-from markerscope.compiled import kernel
+from markerscope.compiled import kernel, subroutine
 from markerscope.records import Floats, Ints
 
 _CONFIDENCE = 0.25
@@ -47,7 +47,7 @@ def build(samples: Samples, panel: Ints, splits: Splits, tree: Tree) -> None:
     _prune(samples, tree, len(errors))
 
 
-@kernel
+@subroutine
 def _grow(samples: Samples, panel: Ints, splits: Splits, tree: Tree) -> Ints:
     """Split until no split is useful. Return the errors that each node would make as a leaf."""
     errors = np.empty(len(tree.rows), dtype=np.int64)
@@ -81,7 +81,7 @@ def tally(codes: Ints, rows: Ints, counts: Ints) -> int:
     return len(rows) - most
 
 
-@kernel
+@subroutine
 def _threshold(values: Floats, training: Ints, midpoint: float) -> float:
     """C4.5 moves a midpoint down to the nearest value seen anywhere in training."""
     nearest = -np.inf
@@ -92,7 +92,7 @@ def _threshold(values: Floats, training: Ints, midpoint: float) -> float:
     return nearest + WEKA_EPSILON
 
 
-@kernel
+@subroutine
 def _hand_down(values: Floats, tree: Tree, node: int) -> None:
     """Share a node's samples between its children, by their values of its gene."""
     rows, threshold, middle = tree.rows, tree.thresholds[node], tree.start[node]
@@ -105,7 +105,7 @@ def _hand_down(values: Floats, tree: Tree, node: int) -> None:
     tree.start[left + 1], tree.stop[left + 1] = middle, tree.stop[node]
 
 
-@kernel
+@subroutine
 def _collapse(tree: Tree, errors: Ints) -> None:
     """Make a leaf of every subtree that does no better than a leaf on its training samples."""
     for node in range(len(errors) - 1, -1, -1):
@@ -116,7 +116,7 @@ def _collapse(tree: Tree, errors: Ints) -> None:
             errors[node] = below
 
 
-@kernel
+@subroutine
 def _prune(samples: Samples, tree: Tree, nodes: int) -> None:
     """From the leaves up, replace each subtree by a leaf or by its larger branch if as good."""
     counts = np.empty((nodes, samples.n_classes), dtype=np.int64)
@@ -139,7 +139,7 @@ def _prune(samples: Samples, tree: Tree, nodes: int) -> None:
             waiting += 3
 
 
-@kernel
+@subroutine
 def _simplify(samples: Samples, tree: Tree, node: int, expected: Floats, counts: Ints) -> bool:
     """Prune a node whose children are done. Return whether a branch was raised into its place."""
     size, left = tree.stop[node] - tree.start[node], tree.left[node]
@@ -157,14 +157,14 @@ def _simplify(samples: Samples, tree: Tree, node: int, expected: Floats, counts:
     return False
 
 
-@kernel
+@subroutine
 def _leaf_errors(samples: Samples, tree: Tree, node: int, counts: Ints) -> float:
     """The errors expected if `node` were a leaf."""
     rows = tree.rows[tree.start[node] : tree.stop[node]]
     return _pessimistic_errors(len(rows), tally(samples.codes, rows, counts[0]))
 
 
-@kernel
+@subroutine
 def _branch_errors(samples: Samples, tree: Tree, node: int, branch: int, counts: Ints) -> float:
     """The errors expected if all the samples of `node` went down `branch`."""
     counts[:] = 0
@@ -190,7 +190,7 @@ def leaf_for(
     return node
 
 
-@kernel
+@subroutine
 def _pessimistic_errors(size: int, errors: int) -> float:
     """The upper confidence limit on a leaf's errors: exact for none, otherwise Wilson's."""
     if size == 0:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from markerscope.classifiers.base import Classifier, Decisions, FittedModel, Training
-from markerscope.compiled import kernel
+from markerscope.compiled import kernel, subroutine
 from markerscope.records import Floats, Ints, require_shape
 from markerscope.statistics.scoring import score_calls
 from markerscope.tasks import in_parts
@@ -99,7 +99,7 @@ def _vote(
     return calls, shares
 
 
-@kernel
+@subroutine
 def _squared_distances(by_gene: Floats, query: Floats, distances: Floats) -> None:
     distances[:] = 0
     fours = len(query) // 4 * 4
@@ -118,7 +118,7 @@ def _squared_distances(by_gene: Floats, query: Floats, distances: Floats) -> Non
             distances[sample] += (by_gene[gene, sample] - value) ** 2
 
 
-@kernel
+@subroutine
 def _nearest(distances: Floats, folds: Ints, held_out: int, nearest: Ints) -> int:
     """Fill `nearest` in order of distance, the earlier sample first in a tie; return how many."""
     found = 0

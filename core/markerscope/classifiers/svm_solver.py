@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markerscope.compiled import inner_kernel, kernel
+from markerscope.compiled import kernel, subroutine, summing_subroutine
 from markerscope.records import Floats, Ints
 
 _TOLERANCE = 1e-7  # on a residual; libsvm stops at 1e-3
@@ -76,14 +76,14 @@ def solve_folds(points: Floats, limits: Floats, folds: Ints, beta: Floats, plane
         _copy(part.plane if matters[fold] else whole.plane, planes[fold])
 
 
-@kernel
+@subroutine
 def _blank(beta: Floats, genes: int, room: int) -> _Solution:
     basis = np.empty(room, dtype=np.int64)
     basis[0] = 0
     return _Solution(beta, np.zeros(genes + 1), basis, np.empty((room, room)))
 
 
-@inner_kernel
+@summing_subroutine
 def _hold_out(problem: _Problem, solution: _Solution, folds: Ints, fold: int) -> None:
     """Turn the solution on all samples into the solution without one fold."""
     for sample in range(len(folds)):
@@ -95,13 +95,13 @@ def _hold_out(problem: _Problem, solution: _Solution, folds: Ints, fold: int) ->
         _allow(problem, sample, problem.limits[sample])
 
 
-@inner_kernel
+@summing_subroutine
 def _copy(source: Floats, target: Floats) -> None:
     for place in range(len(source)):
         target[place] = source[place]
 
 
-@inner_kernel
+@summing_subroutine
 def _copy_solution(source: _Solution, target: _Solution) -> None:
     _copy(source.beta, target.beta)
     _copy(source.plane, target.plane)
@@ -111,12 +111,12 @@ def _copy_solution(source: _Solution, target: _Solution) -> None:
             target.inverse[row, column] = source.inverse[row, column]
 
 
-@inner_kernel
+@summing_subroutine
 def _allow(problem: _Problem, sample: int, limit: float) -> None:
     problem.low[sample], problem.high[sample] = min(limit, 0.0), max(limit, 0.0)
 
 
-@inner_kernel
+@summing_subroutine
 def _residual(problem: _Problem, plane: Floats, sample: int) -> float:
     height = plane[-1]
     for gene in range(len(plane) - 1):
@@ -124,7 +124,7 @@ def _residual(problem: _Problem, plane: Floats, sample: int) -> float:
     return float(np.copysign(1.0, problem.limits[sample]) - height)
 
 
-@inner_kernel
+@summing_subroutine
 def _survey(problem: _Problem, solution: _Solution) -> tuple[float, float]:
     """Note all residuals. Return the greatest that may rise and the least that may fall."""
     rising, falling = -np.inf, np.inf
@@ -135,7 +135,7 @@ def _survey(problem: _Problem, solution: _Solution) -> tuple[float, float]:
     return rising, falling
 
 
-@inner_kernel
+@summing_subroutine
 def _optimise(problem: _Problem, solution: _Solution) -> None:
     """Move the worst offenders until none is left."""
     for _ in range(1000 + 100 * len(solution.beta)):
@@ -159,7 +159,7 @@ def _optimise(problem: _Problem, solution: _Solution) -> None:
         solution.basis[0] = 0  # b has moved off the basis's margin
 
 
-@inner_kernel
+@summing_subroutine
 def _move(problem: _Problem, solution: _Solution, sample: int, goal: float, stop: bool) -> None:
     """Take one coefficient to `goal` or, with `stop`, only until its sample meets the margin."""
     beta, basis = solution.beta, solution.basis
@@ -190,7 +190,7 @@ def _move(problem: _Problem, solution: _Solution, sample: int, goal: float, stop
             _leave(solution, blocker)
 
 
-@inner_kernel
+@summing_subroutine
 def _start_basis(problem: _Problem, solution: _Solution, mover: int, direction: float) -> bool:
     """Put on the margin the sample that gains most by moving against `mover`, if any can."""
     partner, least = -1, np.inf
@@ -210,7 +210,7 @@ def _start_basis(problem: _Problem, solution: _Solution, mover: int, direction: 
     return True
 
 
-@inner_kernel
+@summing_subroutine
 def _inner(points: Floats, first: int, second: int) -> float:
     total = 0.0
     for gene in range(points.shape[1]):
@@ -218,7 +218,7 @@ def _inner(points: Floats, first: int, second: int) -> float:
     return total
 
 
-@inner_kernel
+@summing_subroutine
 def _respond(problem: _Problem, solution: _Solution, sample: int) -> float:
     """For a unit rise of a coefficient, note how b and the basis respond and how w tilts.
 
@@ -245,7 +245,7 @@ def _respond(problem: _Problem, solution: _Solution, sample: int) -> float:
     return curvature
 
 
-@inner_kernel
+@summing_subroutine
 def _first_bound(problem: _Problem, solution: _Solution, direction: float) -> tuple[float, int]:
     """The longest step that keeps the basis within its bounds, and the place that limits it."""
     longest, blocker = np.inf, 0
@@ -258,7 +258,7 @@ def _first_bound(problem: _Problem, solution: _Solution, direction: float) -> tu
     return longest, blocker
 
 
-@inner_kernel
+@summing_subroutine
 def _advance(problem: _Problem, solution: _Solution, sample: int, step: float) -> None:
     solution.beta[sample] += step
     for place in range(1, solution.basis[0] + 1):
@@ -268,7 +268,7 @@ def _advance(problem: _Problem, solution: _Solution, sample: int, step: float) -
     solution.plane[-1] += step * problem.response[0]
 
 
-@inner_kernel
+@summing_subroutine
 def _join(solution: _Solution, sample: int, response: Floats, curvature: float) -> None:
     """Add a sample to the basis, by a rank-one update of the inverse."""
     inverse, last = solution.inverse, solution.basis[0] + 1
@@ -281,7 +281,7 @@ def _join(solution: _Solution, sample: int, response: Floats, curvature: float) 
             inverse[row, column] += weight * response[column]
 
 
-@inner_kernel
+@summing_subroutine
 def _leave(solution: _Solution, place: int) -> None:
     """Drop a place from the basis, by a rank-one update, and fill it with the last."""
     inverse, last = solution.inverse, solution.basis[0]

@@ -1,5 +1,6 @@
 """The Streamlit side of the app."""
 
-from markerscope.ui.server.memory import share_one_heap
+from markerscope.ui.server.memory import free_spent_optimisers, share_one_heap
 
 share_one_heap()
+free_spent_optimisers()

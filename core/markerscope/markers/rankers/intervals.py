@@ -3,7 +3,7 @@
 import numpy as np
 
 from markerscope.classifiers.entropy import n_log_n
-from markerscope.compiled import kernel
+from markerscope.compiled import kernel, subroutine
 from markerscope.markers.rankers.blocks import GeneBlocks
 from markerscope.records import Floats, Ints
 
@@ -62,7 +62,7 @@ def _score_intervals(
     return statistics
 
 
-@kernel
+@subroutine
 def _best_cut(values: Floats, below: Ints, start: int, stop: int, table: Floats) -> int:
     """The first cut of least entropy, or 0 if it does not pay for its description."""
     size = stop - start
@@ -90,7 +90,7 @@ def _best_cut(values: Floats, below: Ints, start: int, stop: int, table: Floats)
     return best if entropy - least > (np.log2(candidates) + delta) / size else 0
 
 
-@kernel
+@subroutine
 def _entropy(below: Ints, start: int, stop: int, table: Floats) -> tuple[float, int]:
     """An interval's class entropy in bits, and how many classes it holds."""
     total, classes = 0.0, 0

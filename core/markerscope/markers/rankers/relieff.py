@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from markerscope.compiled import inner_kernel, kernel
+from markerscope.compiled import kernel, summing_subroutine
 from markerscope.markers.rankers.blocks import GeneBlocks
 from markerscope.records import Floats, Ints
 from markerscope.tasks import in_parts
@@ -50,7 +50,7 @@ def _range_scaled(block: Floats) -> Floats:
     return block
 
 
-@inner_kernel
+@kernel
 def _add_overlaps(block: Floats, overlaps: Floats, part: int, parts: int) -> None:
     """Add each pair's sum of minima to the lower triangle, four rows to a pass over the rest.
 
@@ -58,18 +58,23 @@ def _add_overlaps(block: Floats, overlaps: Floats, part: int, parts: int) -> Non
     """
     last = len(block) - 1
     for row in range(4 * part, len(block), 4 * parts):
-        b, c, d = min(row + 1, last), min(row + 2, last), min(row + 3, last)
-        for other in range(d + 1):
-            with_row = with_b = with_c = with_d = 0.0
-            for gene in range(block.shape[1]):
-                value = block[other, gene]
-                with_row += min(value, block[row, gene])
-                with_b += min(value, block[b, gene])
-                with_c += min(value, block[c, gene])
-                with_d += min(value, block[d, gene])
-            sums = (with_row, with_b, with_c, with_d)
-            for offset in range(d + 1 - row):
-                overlaps[row + offset, other] += sums[offset]
+        _add_four_rows(block, overlaps, row, last)
+
+
+@summing_subroutine
+def _add_four_rows(block: Floats, overlaps: Floats, row: int, last: int) -> None:
+    b, c, d = min(row + 1, last), min(row + 2, last), min(row + 3, last)
+    for other in range(d + 1):
+        with_row = with_b = with_c = with_d = 0.0
+        for gene in range(block.shape[1]):
+            value = block[other, gene]
+            with_row += min(value, block[row, gene])
+            with_b += min(value, block[b, gene])
+            with_c += min(value, block[c, gene])
+            with_d += min(value, block[d, gene])
+        sums = (with_row, with_b, with_c, with_d)
+        for offset in range(d + 1 - row):
+            overlaps[row + offset, other] += sums[offset]
 
 
 @kernel

@@ -1,7 +1,8 @@
-"""Allocators keep freed memory for later, which a small host cannot spare."""
+"""Allocators and the compiler keep memory that they are done with. A small host cannot spare it."""
 
 import ctypes
 import platform
+from contextlib import suppress
 
 import pyarrow
 
@@ -15,6 +16,18 @@ def share_one_heap() -> None:
     if _GLIBC:
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
         _GLIBC.mallopt(_M_MMAP_THRESHOLD, 1 << 21)  # larger blocks go back as they are freed
+
+
+def free_spent_optimisers() -> None:
+    """Have llvmlite free what it made to optimise each loop: 50 MB, once all are compiled.
+
+    It has the method for this, but up to 0.50 at least, a base class's empty one hides it.
+    """
+    with suppress(ImportError, AttributeError):
+        from llvmlite.binding import newpassmanagers as managers
+
+        for manager in (managers.FunctionPassManager, managers.ModulePassManager):
+            manager._dispose = managers.NewPassManager._dispose
 
 
 def return_free_memory() -> None:

@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from markerscope.categories.problem import Problem, blocks
+from markerscope.categories.problem import Problem
 from markerscope.records import Floats
 from markerscope.statistics.moderation import moderate
+from markerscope.tasks import runs
 
 LISTED_GENES = 500
 PRERANK_PERMUTATIONS = 100  # they only scale the enrichment scores, since no p-value is used
@@ -75,7 +76,7 @@ def padog(problem: Problem) -> Floats:
     prior_squares = np.nanmedian(moderated * (prior_df + layout.df) - own * layout.df)
     labellings = np.vstack([problem.codes, problem.shuffles(PADOG_PERMUTATIONS, seed=0)])
     weights, parts = _padog_weights(problem), []
-    for block in blocks(len(labellings), len(own)):
+    for block in runs(len(labellings), len(own)):
         contrasts = layout.centre(labellings[block].T.astype(float))
         along = problem.vectors @ (contrasts / np.linalg.norm(contrasts, axis=0))
         left = np.maximum(1 - along**2, 0) + prior_squares / problem.lengths[:, None] ** 2

@@ -1,9 +1,12 @@
 """Repeated work: spread over joblib's workers, with progress that can cancel it."""
 
+import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import TypeVar
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, TypeVar
 
 import joblib
 
@@ -16,6 +19,10 @@ Progress = Callable[[float, str], None]
 # Each thread holds its own working arrays, so more of them would cost memory for little gain.
 _DEFAULT_THREADS = min(joblib.cpu_count(), 4)
 _helpers = ThreadPoolExecutor(max(_DEFAULT_THREADS - 1, 1), "markerscope-part")
+_CACHED_CELLS = 2**17
+
+_analyses_running = 0
+_algebra_limit, _algebra_lock = ExitStack(), threading.Lock()
 
 
 def silent(done: float, step: str) -> None:
@@ -25,6 +32,12 @@ def silent(done: float, step: str) -> None:
 def part_of(progress: Progress, start: float, end: float) -> Progress:
     """Progress for a stage that fills the share from `start` to `end` of the whole."""
     return lambda done, step: progress(start + done * (end - start), step)
+
+
+def runs(count: int, width: int, cells: int = _CACHED_CELLS) -> list[slice]:
+    """Cut `count` rows or columns of `width` cells each into runs that stay in the cache."""
+    step = max(cells // max(width, 1), 1)
+    return [slice(start, start + step) for start in range(0, count, step)]
 
 
 def thread_count() -> int:
@@ -37,16 +50,42 @@ def thread_count() -> int:
 def limited_threads(count: int) -> Iterator[None]:
     """Hold Markerscope, the linear algebra and Arrow to that many threads, process-wide."""
     import pyarrow
-    import scipy.linalg  # noqa: F401  Only the libraries that are loaded can be limited.
-    from threadpoolctl import threadpool_limits
 
     before = pyarrow.cpu_count()
     pyarrow.set_cpu_count(count)
     try:
-        with joblib.parallel_config(n_jobs=count), threadpool_limits(count):
+        with joblib.parallel_config(n_jobs=count), _native_pools().limit(limits=count):
             yield
     finally:
         pyarrow.set_cpu_count(before)
+
+
+@contextmanager
+def own_threads() -> Iterator[None]:
+    """Hold the linear algebra to one thread until the last running analysis has ended.
+
+    An analysis shares out its own work. BLAS's threads would spin beside it and double its time.
+    """
+    global _analyses_running
+    with _algebra_lock:
+        if not _analyses_running:
+            _algebra_limit.enter_context(_native_pools().limit(limits=1, user_api="blas"))
+        _analyses_running += 1
+    try:
+        yield
+    finally:
+        with _algebra_lock:
+            _analyses_running -= 1
+            if not _analyses_running:
+                _algebra_limit.close()
+
+
+@cache
+def _native_pools() -> Any:
+    import scipy.linalg  # noqa: F401  Only the libraries that are loaded can be limited.
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def run_tasks(
@@ -61,9 +100,8 @@ def run_tasks(
     so that the outcome does not depend on the number of workers.
     """
     _, configured_jobs = joblib.parallel.get_active_backend()
-    workers = joblib.Parallel(
-        n_jobs=configured_jobs or _DEFAULT_THREADS, prefer="threads", return_as="generator"
-    )
+    jobs = configured_jobs or max(min(_DEFAULT_THREADS, len(items)), 1)
+    workers = joblib.Parallel(n_jobs=jobs, prefer="threads", return_as="generator")
     progress(0.0, step)
     outcomes = []
     for outcome in workers(joblib.delayed(task)(item) for item in items):
@@ -82,3 +120,18 @@ def in_parts(task: Callable[[int, int], Outcome]) -> list[Outcome]:
     offered = {part: _helpers.submit(task, part, parts) for part in range(1, parts)}
     first = task(0, parts)
     return [first, *(task(n, parts) if it.cancel() else it.result() for n, it in offered.items())]
+
+
+def on_threads(task: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    """Apply `task` to each item, in order. Each thread of `in_parts` takes the next when free."""
+    waiting, outcomes = iter(enumerate(items)), {}
+
+    def work(part: int, parts: int) -> None:
+        try:
+            for place, item in waiting:
+                outcomes[place] = task(item)
+        finally:
+            deque(waiting, maxlen=0)  # after a failure, leave nothing for the others to start
+
+    in_parts(work)
+    return [outcomes[place] for place in range(len(items))]

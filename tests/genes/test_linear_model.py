@@ -41,11 +41,17 @@ def test_absorbed_subjects_and_gaps_equal_least_squares_on_the_full_design(seed)
 
 
 @given(seeds)
-def test_the_order_of_samples_and_of_blocks_of_genes_does_not_matter(seed):
+def test_the_order_of_samples_does_not_matter(seed):
     values, codes, subjects = noise(12, seed=seed), np.arange(12) % 2, np.arange(12) // 3
     order = np.random.default_rng(seed).permutation(12)
-    again = t_of(np.array_split(values[order], 3, axis=1), codes[order], subjects[order])
+    again = t_of(values[order], codes[order], subjects[order])
     assert again.statistic == pytest.approx(t_of(values, codes, subjects).statistic)
+
+
+def test_a_gene_is_fitted_alike_in_whichever_run_of_genes():
+    values, codes = noise(200, genes=3000), np.arange(200) % 2
+    expected = values[1::2].mean(axis=0) - values[::2].mean(axis=0)
+    assert t_of(values, codes).effect == pytest.approx(expected)
 
 
 def test_repeating_each_sample_adds_no_evidence():

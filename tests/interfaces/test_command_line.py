@@ -2,14 +2,16 @@ import json
 import subprocess
 import sys
 
+import joblib
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 
 import markerscope as ms
 from markerscope.cli import main
 from markerscope.cli.output import records
+from tests.categories.made_up import noise
 from tests.uploads import write_study
 
 
@@ -103,6 +105,10 @@ def cluster():
         yield running
 
 
+def tasks_run(cluster):
+    return sum(sum(it.state_counts.values()) for it in cluster.scheduler.task_prefixes.values())
+
+
 @pytest.mark.parametrize(
     "command",
     [
@@ -113,11 +119,19 @@ def cluster():
     ids=lambda command: command[0],
 )
 def test_results_are_the_same_on_any_workers(files, cluster, command):
-    def tasks_run():
-        return sum(sum(it.state_counts.values()) for it in cluster.scheduler.task_prefixes.values())
-
     alone = printed_json(*command, *files, "--jobs", 1)
     assert printed_json(*command, *files, "--jobs", 3) == alone
-    before = tasks_run()
+    before = tasks_run(cluster)
     assert printed_json(*command, *files, "--dask", cluster.scheduler_address) == alone
-    assert tasks_run() > before or command == ["categories"]  # Its default repeats no work.
+    assert tasks_run(cluster) > before or command == ["categories"]  # No doubt, so no shuffles.
+
+
+def test_the_shuffles_of_the_categories_run_on_a_cluster(cluster):
+    X, y, sets = noise(genes=2000, sets=100)
+    sets["faint"] = X.columns[-100:]
+    X.loc[y == "B", sets["faint"]] += 0.35
+    alone, before = ms.select_categories(X, y, sets), tasks_run(cluster)
+    with Client(cluster), joblib.parallel_config(backend="dask", n_jobs=-1):
+        shared = ms.select_categories(X, y, sets)
+    assert tasks_run(cluster) > before
+    pd.testing.assert_frame_equal(shared.tested, alone.tested)

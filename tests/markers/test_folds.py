@@ -1,3 +1,5 @@
+from hashlib import blake2b
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,3 +71,13 @@ def test_the_sweep_leaves_one_subject_out_until_the_study_is_large():
     folds = inner_folds(subjects % 2, subjects)
     assert len(set(folds)) == SWEEP_FOLDS
     assert (folds[::2] == folds[1::2]).all()
+
+
+def test_a_fingerprint_is_the_hash_of_a_samples_values_however_they_are_laid_out():
+    values = np.random.default_rng(0).normal(size=(9, 40_000))
+    values[0, :2] = 0.0, np.nan
+    expected = b"".join(blake2b(row.tobytes(), digest_size=8).digest() for row in values)
+    values[0, :2] *= -1
+    assert fingerprints(np.asfortranarray(values)).tobytes() == expected
+    columns = np.arange(40_000)[::-1]
+    assert fingerprints(values[:, ::-1], columns).tobytes() == expected

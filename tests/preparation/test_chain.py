@@ -177,3 +177,13 @@ def test_an_undetermined_ct_is_lower_than_any_other():
     levels, lost = prepared.take()[:, gene], np.isnan(cycles[:, gene])
     assert levels[lost].max() < levels[~lost].min()
     np.testing.assert_allclose(levels[~lost], 40 - cycles[~lost, gene])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_reference_genes_are_the_upper_half_by_mean_then_by_highest_value(seed):
+    random = np.random.default_rng(seed)
+    counts = 1.0 + random.poisson(random.uniform(5, 50, 1000), (4, 1000))  # many equal means
+    rising = np.lexsort((counts.max(axis=0), counts.mean(axis=0)))
+    rising = rising[np.ptp(counts, axis=0)[rising] > 0]
+    normalisation = Prepared.of(counts, "counts").preparation.normalisation
+    assert list(normalisation.columns) == list(rising[len(rising) // 2 :])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -6,6 +8,7 @@ from scipy.stats.contingency import association
 from sklearn.decomposition import PCA
 
 from markerscope.presentation.study import figures
+from markerscope.study.cohort import Cohort
 from markerscope.study.model import Study
 from markerscope.study.quality import Duplicate, assess_quality
 
@@ -77,3 +80,16 @@ def test_figures_are_valid_and_show_every_sample():
         assert sum(len(trace.x) for trace in go.Figure(figure.to_dict()).data) == 40
         assert "<b>" not in str(figure.to_dict())
     assert go.Figure(figures.class_sizes_figure({"b": 3, "a": 9}).to_dict()).data[0].x == (9, 3)
+
+
+@pytest.mark.parametrize("housekeepers", [["60", "2597"], ["ACTB", "18S"]])
+def test_a_targeted_set_is_shown_as_it_is_analysed(housekeepers):
+    random = np.random.default_rng(0)
+    values = random.normal(8, 0.1, (20, 6)) + random.normal(size=(20, 1))
+    study = study_of(values)
+    genes = [*housekeepers, "TP53", "MYC", "EGFR", "KRAS"]
+    study = replace(study, expression=study.expression.set_axis(genes, axis=1))
+    expected = values - values[:, :2].mean(axis=1, keepdims=True) + values[:, :2].mean()
+    assert Cohort.of_study(study).prepared().take() == pytest.approx(expected, abs=1e-5)
+    shown = assess_quality(study).samples["median"]
+    assert shown.to_numpy() == pytest.approx(np.median(expected, axis=1), abs=1e-5)

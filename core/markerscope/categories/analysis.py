@@ -17,7 +17,7 @@ from markerscope.knowledge.links import Link, link_to
 from markerscope.recipes import Recipe, recipes_of
 from markerscope.records import Record, Table
 from markerscope.study.model import Study
-from markerscope.tasks import Progress, part_of, silent
+from markerscope.tasks import Progress, own_threads, part_of, silent
 
 
 class CategoryAnalysis(Record):
@@ -72,6 +72,7 @@ class CategoryAnalysis(Record):
         return self.model_copy(update={"result": self.result.without_expression()})
 
 
+@own_threads()
 def analyse_categories(
     study: Study,
     settings: CategorySettings | None = None,

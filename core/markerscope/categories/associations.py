@@ -6,22 +6,23 @@ or a resample in which `LEFT_OUT` marks the samples that do not count.
 
 import numpy as np
 
-from markerscope.categories.problem import Problem, Singles, blocks
+from markerscope.categories.problem import Problem, Singles
 from markerscope.records import Floats, Ints
-from markerscope.tasks import Progress, silent
+from markerscope.tasks import on_threads, runs
 
 LEFT_OUT = -1
 SHARPNESS = 6  # the paper's exponent, which keeps strong associations and sinks weak ones
 _BINS = 5
+_MOST_IN_THE_CACHE = 512  # members of a category, against as few as 256 genes at a time
 
 
 def closeness(problem: Problem, category: int) -> Singles:
     """s(c, g): each gene's largest absolute correlation with a member of the category."""
     members = problem.members(category)
-    closest = np.zeros(len(problem.genes), dtype=np.float32)
-    for block in blocks(len(members), len(closest)):
-        correlations = problem.vectors[members[block]] @ problem.vectors.T
-        np.maximum(closest, np.abs(correlations, out=correlations).max(axis=0), out=closest)
+    own, closest = problem.vectors[members], np.empty(len(problem.genes), dtype=np.float32)
+    for genes in runs(len(closest), min(len(members), _MOST_IN_THE_CACHE)):
+        correlations = own @ problem.vectors[genes].T
+        closest[genes] = np.abs(correlations, out=correlations).max(axis=0)
     closest[members] = 1
     return np.minimum(closest, 1)
 
@@ -69,9 +70,7 @@ def gene_information(vectors: Singles, codes: Ints) -> Floats:
     return gaussian_information(explained, codes)[:, 0].astype(np.float64)
 
 
-def histogram_information(
-    vectors: Singles, labellings: Ints, progress: Progress = silent
-) -> Singles:
+def histogram_information(vectors: Singles, labellings: Ints) -> Singles:
     """Genes x labellings: mutual information in nats, over five bins of equal frequency."""
     classes = labellings.max() + 1
     indicators = (labellings.T[:, None, :] == np.arange(classes)[:, None]).astype(np.float32)
@@ -79,13 +78,16 @@ def histogram_information(
     totals = class_sizes.sum(axis=0)
     # n I = sum(n ln n) over the cells, less the same over bins and over classes, plus n ln n.
     information = np.tile(_n_log_n(totals) - _n_log_n(class_sizes).sum(axis=0), (len(vectors), 1))
-    for block in blocks(len(vectors), max(vectors.shape[1], class_sizes.size)):
-        progress(block.start / len(vectors), "Relating genes to the classes")
-        bins = _equal_frequency_bins(vectors[block])
+
+    def add_cells(genes: slice) -> None:
+        bins = _equal_frequency_bins(vectors[genes])
         for number in range(_BINS):
             cells = np.tensordot((bins == number).astype(np.float32), indicators, axes=1)
-            information[block] += _n_log_n(cells).sum(axis=1) - _n_log_n(cells.sum(axis=1))
-    return np.asarray(np.maximum(information / totals, 0))
+            information[genes] += _n_log_n(cells).sum(axis=1) - _n_log_n(cells.sum(axis=1))
+
+    on_threads(add_cells, runs(len(vectors), min(class_sizes.size, 2048)))
+    information /= totals
+    return np.asarray(np.maximum(information, 0, out=information))
 
 
 def _equal_frequency_bins(vectors: Singles) -> Ints:

@@ -1,5 +1,7 @@
 """What the selected categories are made of."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from markerscope.categories.evidence.gene_scores import GeneScores
 from markerscope.categories.methods.profile import FEWEST_TO_SHARE, centre, profile_of, project_out
 from markerscope.categories.problem import Problem, Singles
 from markerscope.records import Flags, Floats, Ints
+from markerscope.tasks import on_threads
 
 _DRIVEN_SHARE = 0.8
 _PROFILE_BINS = 60
@@ -72,7 +75,7 @@ def member_table(
 def profile_views(problem: Problem, order: Ints) -> tuple[Floats, Floats]:
     """The binned profiles of the response and of the categories, and the latter's similarity."""
     information = gene_information(problem.vectors, problem.codes)
-    closest = np.array([closeness(problem, category) for category in order])
+    closest = np.array(on_threads(partial(closeness, problem), order.tolist()))
     binned = _binned_profiles(np.vstack([information, closest]), information)
     return binned, _profile_similarity(problem, closest, information)
 

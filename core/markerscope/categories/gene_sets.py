@@ -1,6 +1,6 @@
 """Gene sets as a sparse matrix over some of a study's columns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Any, Self
@@ -25,7 +25,7 @@ class GeneSets:
     def of(cls, gene_sets: Mapping[Any, Iterable[Any]], genes: Sequence[str]) -> Self:
         """From lists of the names of a matrix's columns. Other names are passed over."""
         _check(gene_sets)
-        members = [list(given) for given in gene_sets.values()]
+        members = [it if isinstance(it, Sized) else list(it) for it in gene_sets.values()]
         position = dict(zip(genes, range(len(genes)), strict=True))
         names = map(str, chain.from_iterable(members))
         columns = np.fromiter(map(position.get, names, repeat(-1)), dtype=np.int32)

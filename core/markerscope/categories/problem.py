@@ -1,6 +1,5 @@
 """A matrix, its design and its gene sets, in the form that every category method takes."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -25,8 +24,6 @@ from markerscope.statistics.permutation import permuted_labels
 # Single precision halves the time and memory of the matrix products that dominate here.
 Singles = NDArray[np.float32]
 
-_BLOCK_CELLS = 2**21
-_CACHED_CELLS = 2**17
 _GENES_FOR_BATCHES = 5000
 
 
@@ -68,14 +65,13 @@ class Problem:
         lengths = np.empty(len(vectors))
         nuisance = orthonormal(model.layout.covariates)
 
-        def logged() -> Iterator[Floats]:
-            for block in blocks(len(vectors), min(len(prepared.rows), 512), _CACHED_CELLS):
-                values = prepared.take(prepared.rows, usable.columns[block])
-                vectors[block], lengths[block] = _standardised(values, model.layout, nuisance)
-                yield values
+        def logged(genes: slice) -> Floats:
+            values = prepared.take(prepared.rows, usable.columns[genes])
+            vectors[genes], lengths[genes] = _standardised(values, model.layout, nuisance)
+            return values
 
         return cls(
-            fit=model.fit(logged()),
+            fit=model.fit_in_runs(logged, len(vectors)),
             vectors=vectors,
             lengths=lengths,
             genes=usable.genes,
@@ -130,12 +126,6 @@ class Problem:
     @property
     def _first_samples(self) -> Ints:
         return np.unique(self.layout.row_of_sample, return_index=True)[1]
-
-
-def blocks(count: int, width: int, cells: int = _BLOCK_CELLS) -> list[slice]:
-    """Cut `count` rows of `width` cells each into runs whose working arrays stay small."""
-    step = max(1, cells // width)
-    return [slice(start, start + step) for start in range(0, count, step)]
 
 
 def _standardised(values: Floats, layout: Layout, nuisance: Floats) -> tuple[Floats, Floats]:

@@ -20,9 +20,10 @@ from markerscope.errors import InputError, listed
 from markerscope.preparation.scale import Scale
 from markerscope.records import Flags
 from markerscope.study.cohort import Cohort
-from markerscope.tasks import Progress, part_of, silent
+from markerscope.tasks import Progress, own_threads, part_of, silent
 
 
+@own_threads()
 def select_categories(
     X: Any,
     y: Any,

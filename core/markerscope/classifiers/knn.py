@@ -10,7 +10,7 @@ from markerscope.classifiers.base import Classifier, Decisions, FittedModel, Tra
 from markerscope.compiled import kernel, subroutine
 from markerscope.records import Floats, Ints, require_shape
 from markerscope.statistics.scoring import score_calls
-from markerscope.tasks import in_parts
+from markerscope.tasks import on_threads
 
 LARGEST_K = 10
 
@@ -57,11 +57,7 @@ class NearestNeighbours(Classifier):
         return NeighbourModel(k=k, points=training.values, codes=training.codes)
 
     def cross_validate(self, training: Training, panels: Sequence[Ints]) -> Iterator[Decisions]:
-        def judge(part: int, parts: int) -> list[Decisions]:
-            return [self._best_k(training, panel)[1] for panel in panels[part::parts]]
-
-        judged = in_parts(judge)
-        return (judged[place % len(judged)][place // len(judged)] for place in range(len(panels)))
+        return iter(on_threads(lambda panel: self._best_k(training, panel)[1], panels))
 
     def _best_k(self, training: Training, panel: Ints) -> tuple[int, Decisions]:
         """The smallest k with the best held-out score, and its decisions."""

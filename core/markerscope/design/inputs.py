@@ -23,7 +23,7 @@ def expression_matrix(X: Any) -> ExpressionMatrix:
     """Check samples x genes `X`, a DataFrame or an array."""
     frame = as_frame(X)
     genes = tuple(map(str, frame.columns.tolist()))
-    refuse_repeats(pd.Index(genes), "X", "gene")
+    refuse_repeats(pd.Index(genes, dtype=object), "X", "gene")
     return ExpressionMatrix(numeric_values(frame, "X"), genes, tuple(map(str, frame.index)))
 
 

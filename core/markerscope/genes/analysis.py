@@ -12,11 +12,12 @@ from markerscope.preparation.scaling import GeneScaling
 from markerscope.records import Ints
 from markerscope.study.cohort import Cohort
 from markerscope.study.model import Study
-from markerscope.tasks import Progress, silent
+from markerscope.tasks import Progress, own_threads, silent
 
 _TOP_GENES = 40
 
 
+@own_threads()
 def analyse_genes(
     study: Study, settings: GeneSettings | None = None, *, progress: Progress = silent
 ) -> GeneResult:

@@ -30,9 +30,10 @@ from markerscope.statistics.folds import (
 from markerscope.study.cohort import Cohort
 from markerscope.study.joining import COHORT_COLUMN
 from markerscope.study.model import Study
-from markerscope.tasks import Progress, part_of, silent
+from markerscope.tasks import Progress, own_threads, part_of, silent
 
 
+@own_threads()
 def select_markers(
     X: Any,
     y: Any,
@@ -60,6 +61,7 @@ def select_markers(
     return result.model_copy(update={"genes": own_names})
 
 
+@own_threads()
 def analyse_markers(
     study: Study,
     settings: MarkerSettings | None = None,

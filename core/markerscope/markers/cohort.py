@@ -57,10 +57,10 @@ def hold_back(cohort: Cohort, study: Study, test: Study | None = None) -> HeldBa
     # In the training genes' order, or a copy in a second study would go unseen.
     columns = source.expression.columns.get_indexer(cohort.genes)
     values = source.expression.to_numpy()
-    prints = fingerprints(np.where(columns >= 0, row[columns], np.nan) for row in values)
+    prints = fingerprints(values, columns)
     design = source.design
     if test is None:  # A technical replicate of a training sample is no test either.
-        design = Cohort.of(values, study.scale, cohort.genes, design).design
+        design = cohort.with_samples(values, design).design
     subjects = number_subjects(prints, design.subjects)
     known = is_test & np.isin(subjects, subjects[np.isin(prints, cohort.prints)])
     if not (kept := is_test & ~known).any():

@@ -51,7 +51,7 @@ def leave_cohorts_out(
         others = np.flatnonzero(~np.isin(design.subjects, design.subjects[own]))
         if not (_holds(cohort, own, 2) and _holds(cohort, others, FEWEST_SUBJECTS)):
             continue
-        panel = learn(_part(cohort, others))
+        panel = learn(cohort.with_samples(cohort.values[others], design.take(others)))
         unseen = pd.DataFrame(cohort.values[own], columns=cohort.genes)
         calls = panel.examine(unseen, cohort="mixed", scale=cohort.scale)
         truth = Truth(tuple(map(str, own)), design.classes, design.codes[own], design.subjects[own])
@@ -68,14 +68,3 @@ def _holds(cohort: Cohort, rows: Ints, fewest: int) -> bool:
     if len(np.unique(codes)) < len(cohort.design.labels):
         return False
     return bool(subjects_per_class(codes, subjects).min() >= fewest)
-
-
-def _part(cohort: Cohort, rows: Ints) -> Cohort:
-    return Cohort.of(
-        cohort.values[rows],
-        cohort.scale,
-        cohort.genes,
-        cohort.design.take(rows),
-        normalise=cohort.normalise,
-        symbols=cohort.symbols,
-    )

@@ -5,26 +5,24 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from markerscope.records import Flags, Floats, Ints
+from markerscope.tasks import runs
 
 Positions = Ints | slice
 ALL = slice(None)
-_CELLS_AT_ONCE = 2**17
-
-
-def runs(count: int, width: int) -> list[slice]:
-    """Cut `count` rows or columns of `width` cells each into runs that stay in the cache."""
-    step = max(_CELLS_AT_ONCE // max(width, 1), 1)
-    return [slice(start, start + step) for start in range(0, count, step)]
 
 
 def block_of(values: Floats, rows: Positions, columns: Positions) -> Floats:
-    """A fresh, C-ordered copy."""
+    """A fresh copy. Both it and `values` are in C order."""
     if isinstance(rows, slice):
         part = values[rows]
         return part[:, columns].copy() if isinstance(columns, slice) else part.take(columns, axis=1)
-    return np.ascontiguousarray(
-        values[rows if isinstance(columns, slice) else rows[:, None], columns]
-    )
+    if isinstance(columns, slice):
+        return np.ascontiguousarray(values[rows, columns])
+    # Picking by flat positions is several times as fast as by row and column.
+    cells, block = values.ravel(), np.empty((len(rows), len(columns)))
+    for run in runs(*block.shape):
+        block[run] = cells.take(rows[run, None] * values.shape[1] + columns)
+    return block
 
 
 class GeneSummary(NamedTuple):

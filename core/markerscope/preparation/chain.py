@@ -11,12 +11,13 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
-from markerscope.preparation.blocks import ALL, GeneSummary, Positions, block_of, runs
+from markerscope.preparation.blocks import ALL, GeneSummary, Positions, block_of
 from markerscope.preparation.detection import common_range, detection_floors
 from markerscope.preparation.logarithm import Logarithm
 from markerscope.preparation.normalisation import Normalisation, housekeeping_columns
 from markerscope.preparation.scale import Scale
 from markerscope.records import Flags, Floats, Ints, Record
+from markerscope.tasks import runs
 
 __all__ = ["ALL", "Positions", "Preparation", "Prepared"]
 
@@ -34,12 +35,6 @@ class Preparation(Record):
     bounds: tuple[float, float] | None = None  # see `common_range`
     floors: Floats | None = None  # see `detection_floors`
 
-    @classmethod
-    def fit(
-        cls, values: Floats, scale: Scale, rows: Ints | None = None, *, as_read: bool = False
-    ) -> "Preparation":
-        return Prepared.of(values, scale, rows, as_read=as_read).preparation
-
     @property
     def description(self) -> str:
         """What is done to the values, for a methods section."""
@@ -54,14 +49,13 @@ class Preparation(Record):
             steps.append("Values that are not detected take a level below the gene's lowest.")
         return " ".join(steps)
 
-    def factors(self, values: Floats) -> Floats:
+    def factors(self, values: Floats, by_depth: Floats | None = None) -> Floats:
         """What multiplies each sample, from its whole profile in the training genes' order."""
-        factors = np.full(len(values), np.nan)
-        if self.normalisation:
-            factors = self.normalisation.factors(values, self.logarithm)
-        unknown = np.flatnonzero(np.isnan(factors))
-        factors[unknown] = self.logarithm.depth_factors(values, unknown)
-        return factors
+        by_depth = self.logarithm.depth_factors(values) if by_depth is None else by_depth
+        if not self.normalisation:
+            return by_depth
+        factors = self.normalisation.factors(values, self.logarithm)
+        return np.where(np.isnan(factors), by_depth, factors)
 
     def apply(self, values: Floats) -> Floats:
         """Whole profiles on the training scale. NaN is a value that is missing by accident."""
@@ -102,6 +96,7 @@ class Prepared:
     preparation: Preparation
     rows: Ints  # those that the chain was fitted on
     factors: Floats
+    by_depth: Floats  # the factors that the samples' totals alone would give
     varies: Flags  # as read, for normalising makes even a constant gene vary
     fewest_per_million: float = 1  # what the low-count filter asks for
     smallest_class: int = _MOST_EXPRESSING
@@ -115,21 +110,24 @@ class Prepared:
         *,
         as_read: bool = False,
         normalise: bool = True,
-        logarithm: Logarithm | None = None,
+        whole: "Prepared | None" = None,
         symbols: Sequence[str] = (),
         smallest_class: int = _MOST_EXPRESSING,
     ) -> Self:
         """Learn from `rows`, by default all. With `as_read`, counts become log CPM and no more.
 
-        A `logarithm` says how the values were written, which like `scale` is the same in any fold.
+        The `whole` of these values lends a fold what no fold changes: how the values were written,
+        and each sample's own depth.
         """
+        values = np.ascontiguousarray(values)
         rows = np.arange(len(values)) if rows is None else rows
         if as_read:
             chain = Preparation(scale=scale if scale in ("counts", "ct") else "log")
-            return cls(
-                values, chain, rows, chain.factors(values), GeneSummary.of(values, rows).varies
-            )
-        logarithm = (logarithm or Logarithm.recognise(values, scale, rows)).at_depth(values, rows)
+            factors = chain.factors(values)
+            return cls(values, chain, rows, factors, factors, GeneSummary.of(values, rows).varies)
+        written = whole.preparation.logarithm if whole else Logarithm.recognise(values, scale, rows)
+        by_depth = whole.by_depth if whole else written.depth_factors(values)
+        logarithm = written.at_depth(by_depth[rows])
         genes = GeneSummary.of(values, rows, zero_is_missing=logarithm.zero_is_missing)
         normalisation = None
         if normalise:
@@ -138,7 +136,7 @@ class Prepared:
         if not (normalisation or logarithm.counts) and logarithm.base:
             logarithm = Logarithm.fixed(scale)
         chain = Preparation(scale=scale, logarithm=logarithm, normalisation=normalisation)
-        factors = chain.factors(values)
+        factors = chain.factors(values, by_depth)
         if normalisation and not logarithm.counts:
             bounds = common_range(values, rows, genes, logarithm, factors[rows])
             chain = chain.model_copy(update={"bounds": bounds})
@@ -153,7 +151,7 @@ class Prepared:
         fewest = np.clip(
             _FEWEST_READS * logarithm.per_read, 0, max(_FEWEST_READS, logarithm.per_read / 2)
         )
-        return cls(values, chain, rows, factors, varies, float(fewest), smallest_class)
+        return cls(values, chain, rows, factors, by_depth, varies, float(fewest), smallest_class)
 
     def take(self, rows: Positions = ALL, columns: Positions = ALL) -> Floats:
         """A fresh C-ordered block of log values. `fill_gaps` fills those that are still NaN."""

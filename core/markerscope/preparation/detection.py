@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from markerscope.preparation.blocks import GeneSummary, block_of, runs
+from markerscope.preparation.blocks import GeneSummary, block_of
 from markerscope.preparation.logarithm import Logarithm
 from markerscope.records import Flags, Floats, Ints
+from markerscope.tasks import runs
 
 _FALSE_DISCOVERY_RATE = 0.05
 _SWITCHED_OFF = 0.2

@@ -47,11 +47,11 @@ class Logarithm(Record):
                 return cls(pseudocount=1, base=2)
         return logarithm
 
-    def at_depth(self, values: Floats, rows: Ints) -> Self:
-        """For counts, with a pseudocount that suits the depth of those samples."""
+    def at_depth(self, depth_factors: Floats) -> Self:
+        """For counts, with a pseudocount that suits samples of those depths."""
         if not self.counts:
             return self
-        per_read = float(np.median(self.depth_factors(values, rows)))
+        per_read = float(np.median(depth_factors))
         return self.model_copy(update={"pseudocount": _PRIOR_COUNT * per_read})
 
     @property
@@ -70,11 +70,11 @@ class Logarithm(Record):
             np.expm1(np.minimum(block, 200, out=block), out=block)
         return block if self.pseudocount is None else np.maximum(block, 0.0, out=block)
 
-    def depth_factors(self, values: Floats, rows: Ints) -> Floats:
+    def depth_factors(self, values: Floats) -> Floats:
         """What gives counts per million, or 1 for other values."""
         if not self.counts:
-            return np.ones(len(rows))
-        depths = np.array([np.fmax(self._reads(values[row]), 0).sum() for row in rows])
+            return np.ones(len(values))
+        depths = np.array([np.fmax(self._reads(sample), 0).sum() for sample in values])
         return np.asarray(1e6 / np.where(depths > 0, depths, 1))
 
     def bare(self, block: Floats) -> Floats:

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from typing import Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import model_validator
 
-from markerscope.preparation.blocks import GeneSummary, block_of, runs
+from markerscope.preparation.blocks import GeneSummary, block_of
 from markerscope.preparation.logarithm import Logarithm
 from markerscope.records import Floats, Ints, Record
+from markerscope.tasks import runs
 
 # A smaller set may be targeted, and is normalised to its housekeeping genes if it has some.
 FEWEST_UNTARGETED = 300
@@ -91,9 +93,19 @@ def _well_expressed(genes: GeneSummary, logarithm: Logarithm) -> Ints:
     """Genes at even steps through the upper half of those that vary."""
     varying = np.flatnonzero(genes.varies)
     means = -genes.mean if logarithm.cycles else genes.mean
-    order = varying[np.lexsort((genes.highest[varying], means[varying].astype(np.float32)))]
+    order = varying[_order_by(means[varying].astype(np.float32), genes.highest[varying])]
     upper = order[len(order) // 2 :] if len(order) >= FEWEST_UNTARGETED else order
     return upper[:: 1 + len(upper) // _MOST_GENES]
+
+
+def _order_by(first: NDArray[np.float32], second: Floats) -> Ints:
+    """As `np.lexsort`, which is several times slower than a plain sort, so it sees only ties."""
+    order = first.argsort()
+    is_tied = np.diff(first[order], prepend=np.nan, append=np.nan) == 0
+    places = np.flatnonzero(is_tied[:-1] | is_tied[1:])
+    tied = np.sort(order[places])
+    order[places] = tied[np.lexsort((second[tied], first[tied]))]
+    return order
 
 
 def _levels(values: Floats, rows: Ints, logarithm: Logarithm, columns: Ints) -> tuple[Ints, Floats]:

@@ -72,7 +72,7 @@ def _fading_end(values: Floats, top: float) -> int:
 
 def base_of_logged_counts(known: Floats) -> float | None:
     """The base, if the values are log(count + 1). The lowest counts show through any rounding."""
-    if (known % 1 == 0).all() or (known.min() > 2 and (known == known.min()).mean() > 0.02):
+    if _is_whole(known).all() or (known.min() > 2 and (known == known.min()).mean() > 0.02):
         return None
     for base in (2.0, np.e, 10.0):
         logs = known[known > np.log(2.5) / np.log(base)]
@@ -88,7 +88,7 @@ def base_of_logged_counts(known: Floats) -> float | None:
 
 def _judge_signed(values: Floats) -> tuple[Scale, str]:
     known = values[~np.isnan(values)]
-    low, median, high = np.quantile(known, [0.01, 0.5, 0.99])
+    low, median, high = _quantiles(known, [0.01, 0.5, 0.99])
     if high < 100 or high - median < 2.5 * (median - low):
         return "log", "Some are negative and they lack the long upper tail of intensities."
     if low > -5:
@@ -108,9 +108,9 @@ def _judge_unsigned(values: Floats, low: float, top: float) -> tuple[Scale, str]
             return "linear", "Many sit on the lowest value, as intensities cut at a floor do."
         if top > 100 or (top > 4 and _dispersion(values) > 0.7):
             return "counts", "Many are whole numbers, and they vary as much as read counts do."
-        if (positive % 1 == 0).mean() > 0.6:
+        if _is_whole(positive).mean() > 0.6:
             return "log", "They are whole numbers, but vary less than read counts do."
-    median, high = np.quantile(positive, [0.5, 0.99])
+    median, high = _quantiles(positive, [0.5, 0.99])
     if top > _HIGHEST_USUAL_LOG and high > (2 if top > 100 else 4) * median:
         return "linear", f"The top 1% are over {high / median:,.0f} times the typical value."
     return "log", "They lack the long upper tail of linear values."
@@ -121,15 +121,25 @@ def _mostly_whole(positive: Floats) -> bool:
 
     That is still far more often than rounding, a floor or a ceiling makes values whole.
     """
-    share = (positive == np.rint(positive)).mean()
+    share = _is_whole(positive).mean()
     if not 0.02 < share <= 0.6:
         return bool(share > 0.6)
     inner = positive[(positive > positive.min()) & (positive < min(positive.max(), 1000))]
-    whole, by_rounding = (np.count_nonzero(np.abs(inner % 1 - end) < 1e-9) for end in (0, 0.3))
-    varied = len(np.unique(inner[inner % 1 == 0])) > 5
+    fractions = inner - np.floor(inner)
+    whole, by_rounding = (np.count_nonzero(np.abs(fractions - end) < 1e-9) for end in (0, 0.3))
+    varied = len(np.unique(inner[fractions == 0])) > 5
     return bool(
         varied and inner.max() > 30 and whole > max(0.1 * len(inner), 2.0 * int(by_rounding) + 10)
     )
+
+
+def _is_whole(values: Floats) -> Flags:
+    return np.asarray(values == np.rint(values))
+
+
+def _quantiles(values: Floats, shares: list[float]) -> Floats:
+    """NumPy sorts with SIMD, and takes longer to find several quantiles without sorting."""
+    return np.asarray(np.quantile(np.sort(values), shares, overwrite_input=True))
 
 
 def _dispersion(values: Floats) -> float:

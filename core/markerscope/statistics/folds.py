@@ -4,13 +4,13 @@ Folds are dealt from subject numbers, and `number_subjects` derives those from e
 alone. Neither the order of the samples nor the names of classes and subjects can move a fold.
 """
 
-from collections.abc import Iterable
 from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
 
 from markerscope.records import Floats, Ints
+from markerscope.tasks import on_threads, runs
 
 # With more subjects than this, the sweep scores each cut on SWEEP_FOLDS stratified folds.
 LEAVE_ONE_OUT_LIMIT = 200
@@ -24,12 +24,21 @@ class Split(NamedTuple):
     test: Ints
 
 
-def fingerprints(samples: Iterable[Floats]) -> Ints:
-    """A hash of each sample's values. Copies of a sample share it."""
-    # Zeros and NaNs each have more than one bit pattern.
-    rows = (np.where(np.isnan(row), np.nan, row + 0.0) for row in samples)
-    digests = b"".join(blake2b(row.tobytes(), digest_size=8).digest() for row in rows)
-    return np.frombuffer(digests, dtype="<i8")
+def fingerprints(values: Floats, columns: Ints | None = None) -> Ints:
+    """A hash of each sample's values, or of those `columns`, with -1 for one that is missing.
+
+    Copies of a sample share it.
+    """
+
+    def digests(samples: slice) -> bytes:
+        block = values[samples]
+        if columns is not None:
+            block = np.where(columns >= 0, block[:, columns], np.nan)
+        block = np.add(block, 0.0, order="C")  # zeros and NaNs each have more than one bit pattern
+        block[np.isnan(block)] = np.nan
+        return b"".join(blake2b(row.data, digest_size=8).digest() for row in block)
+
+    return np.frombuffer(b"".join(on_threads(digests, runs(*values.shape))), dtype="<i8")
 
 
 def renumbered(groups: Ints, prints: Ints) -> Ints:

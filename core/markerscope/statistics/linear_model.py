@@ -1,6 +1,6 @@
 """One linear model for every gene: class, subject and covariates, as limma fits it (Smyth 2004)."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -12,8 +12,9 @@ from markerscope.statistics.gene_tests import GeneTest
 from markerscope.statistics.layout import Layout
 from markerscope.statistics.moderation import moderate
 from markerscope.statistics.unequal_variances import box_correction, class_variances
+from markerscope.tasks import on_threads, runs
 
-_CELLS_AT_ONCE = 2**17
+_DEEPEST_RUN = 512  # samples, so that a run of genes in a large study is not too narrow
 # Added to the normal equations. It moves nothing that the data decide, and gives what they leave
 # open, such as the mean of a class with no values, a variance near its inverse.
 _RIDGE = 1e-10
@@ -61,10 +62,14 @@ class LinearModel:
     def is_paired(self) -> bool:
         return self.layout.is_paired
 
-    def fit(self, values: Floats | Iterable[Floats]) -> "GeneFit":
-        """`values` is samples x genes on a log scale, or blocks of its columns in turn."""
-        blocks = [values] if isinstance(values, np.ndarray) else values
-        parts = [self._sums(block[:, run]) for block in blocks for run in _runs(*block.T.shape)]
+    def fit(self, values: Floats) -> "GeneFit":
+        """`values` is samples x genes, on a log scale."""
+        return self.fit_in_runs(lambda genes: values[:, genes], values.shape[1])
+
+    def fit_in_runs(self, values_of: Callable[[slice], Floats], genes: int) -> "GeneFit":
+        """The same, where the values are made a run of genes at a time, on any thread."""
+        spans = _runs(genes, len(self.layout.row_of_sample))
+        parts = on_threads(lambda run: self._sums(values_of(run)), spans)
         sums = _Sums(*(np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)))
         with np.errstate(invalid="ignore", divide="ignore"):
             own = np.where(sums.df > 0, sums.residual_squares / sums.df, np.nan)
@@ -228,10 +233,8 @@ class GeneFit:
         return box.inflation, box.between_share, np.where(df > 0, df, np.nan), box.notes
 
 
-def _runs(genes: int, samples: int) -> Iterator[slice]:
-    """Runs of genes that fit the processor's cache."""
-    width = max(_CELLS_AT_ONCE // samples, 64)
-    return (slice(start, start + width) for start in range(0, genes, width))
+def _runs(genes: int, samples: int) -> list[slice]:
+    return runs(genes, min(samples, _DEEPEST_RUN))
 
 
 def _ridged(gram: Floats) -> Floats:

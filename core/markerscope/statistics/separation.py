@@ -3,8 +3,8 @@
 import numpy as np
 
 from markerscope.records import Flags, Floats
+from markerscope.tasks import on_threads, runs
 
-_CELLS_AT_ONCE = 2**16
 _LAST = 1e300  # stands for a gap, so that gaps sort behind every value
 
 
@@ -13,10 +13,9 @@ def gene_aucs(values: Floats, positive: Flags) -> Floats:
 
     `values` is samples x genes, with NaN for a gap. `positive` is that shape, or samples x 1.
     """
-    width = max(_CELLS_AT_ONCE // len(values), 1)
     flags = np.broadcast_to(positive, values.shape)
-    runs = (slice(start, start + width) for start in range(0, values.shape[1], width))
-    return np.concatenate([_aucs(values[:, run].T, flags[:, run].T) for run in runs])
+    spans = runs(values.shape[1], 2 * len(values))
+    return np.concatenate(on_threads(lambda run: _aucs(values[:, run].T, flags[:, run].T), spans))
 
 
 def _aucs(values: Floats, positive: Flags) -> Floats:

@@ -46,14 +46,13 @@ class Cohort:
             if design.is_test.any():
                 rows = np.flatnonzero(~design.is_test)
                 design, values, unused = design.take(rows), values[rows], unused.iloc[rows]
-            is_targeted = values.shape[1] < FEWEST_UNTARGETED
             _COHORT_OF[study] = cls.of(
                 values,
                 study.scale,
                 tuple(study.expression.columns.tolist()),
                 design,
                 normalise=study.normalise,
-                symbols=tuple(study.genes["symbol"]) if is_targeted else (),
+                symbols=targeted_symbols(study),
                 unused_batches=unused,
             )
         return _COHORT_OF[study]
@@ -108,6 +107,12 @@ class Cohort:
         )
         return cls(values, scale, genes, design, prints, whole, normalise, symbols, found)
 
+    def with_samples(self, values: Floats, design: Design) -> Self:
+        """Other samples of the same genes, treated as these are."""
+        return self.of(
+            values, self.scale, self.genes, design, normalise=self.normalise, symbols=self.symbols
+        )
+
     def prepared(self, rows: Ints | None = None, *, as_read: bool = False) -> Prepared:
         """All the samples, through a chain that is fitted on `rows` alone.
 
@@ -122,13 +127,20 @@ class Cohort:
             rows,
             as_read=as_read,
             normalise=self.normalise,
-            logarithm=self.whole.preparation.logarithm,
+            whole=self.whole,
             symbols=self.symbols,
             smallest_class=int(sizes.min()),
         )
 
 
 _COHORT_OF: WeakKeyDictionary[Study, Cohort] = WeakKeyDictionary()
+
+
+def targeted_symbols(study: Study) -> tuple[str, ...]:
+    """By which a targeted set's housekeeping genes are found. No larger study needs them."""
+    if study.expression.shape[1] >= FEWEST_UNTARGETED:
+        return ()
+    return tuple(symbol or column for column, symbol in study.genes["symbol"].items())
 
 
 def _compare_samples(prepared: Prepared, design: Design) -> tuple[Replicates, Ints]:

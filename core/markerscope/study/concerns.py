@@ -135,14 +135,11 @@ def _brightest(design: Design, logged: Floats) -> str | None:
 
     table = pd.DataFrame(logged)
     centred = table - table.mean()
-    levels = centred.median(axis=1).fillna(0)
     highest = centred.groupby(design.codes).mean().fillna(0).idxmax().value_counts(normalize=True)
-    by_class = [own for _, own in levels.groupby(design.codes)]
-    if (
-        table.shape[1] < 10
-        or highest.iloc[0] < _MOST_GENES
-        or not all(it.std() > 0 for it in by_class)
-    ):
+    if table.shape[1] < 10 or highest.iloc[0] < _MOST_GENES:
+        return None
+    by_class = [own for _, own in centred.median(axis=1).fillna(0).groupby(design.codes)]
+    if not all(it.std() > 0 for it in by_class):
         return None
     return design.classes[highest.index[0]] if f_oneway(*by_class).pvalue < _LEVEL else None
 

@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from markerscope.preparation.blocks import ALL, runs
+from markerscope.preparation.blocks import ALL
 from markerscope.preparation.chain import Prepared
 from markerscope.preparation.scaling import fill_gaps
 from markerscope.records import Floats, Ints
+from markerscope.tasks import runs
 
 VARIABLE_GENES = 1000
 _GENES_READ = 4000

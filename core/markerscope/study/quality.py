@@ -7,6 +7,7 @@ import pandas as pd
 
 from markerscope.preparation.chain import Prepared
 from markerscope.records import Floats
+from markerscope.study.cohort import targeted_symbols
 from markerscope.study.concerns import Confounder, batch_columns, confounders
 from markerscope.study.model import Study
 from markerscope.study.neighbours import VARIABLE_GENES, Neighbours, most_variable, spaced_genes
@@ -36,7 +37,7 @@ class Quality:
 def assess_quality(study: Study) -> Quality:
     """Duplicates and outliers are found without the labels, so dropping them biases no score."""
     values = study.expression.to_numpy()
-    symbols = tuple(study.expression)
+    symbols = targeted_symbols(study)
     logged = spaced_genes(
         Prepared.of(values, study.scale, normalise=study.normalise, symbols=symbols)
     )

@@ -12,6 +12,7 @@ import streamlit as st
 
 from markerscope.presentation.style import Figure
 from markerscope.saved.tables import file_stem, table_csv
+from markerscope.ui.server.memory import collect_garbage
 from markerscope.ui.visit import current_visit
 
 ASSETS = Path(__file__).parent / "assets"
@@ -164,9 +165,15 @@ def download(
     label: str, content: Callable[[], bytes | str], file_name: str, **options: Any
 ) -> None:
     """A download that is made only when asked for, and reruns nothing."""
+
+    def made() -> bytes | str:
+        file = content()
+        collect_garbage()
+        return file
+
     st.download_button(
         label,
-        content,
+        made,
         file_name,
         key=f"download-{file_name}",
         on_click="ignore",

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from markerscope.categories.problem import blocks
 from markerscope.errors import InputError, listed
 from markerscope.knowledge.collection import Collection
 from markerscope.knowledge.genes import Species
@@ -19,6 +18,7 @@ from markerscope.preparation.chain import Prepared
 from markerscope.records import Flags, Floats, Ints
 from markerscope.study.accessions import suggested_platform
 from markerscope.study.model import Study
+from markerscope.tasks import runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ def _with_symbols(identities: pd.DataFrame, named: pd.Series) -> pd.DataFrame:
 
 def _means(prepared: Prepared, columns: Ints) -> Floats:
     means = np.empty(len(columns))
-    for block in blocks(len(columns), len(prepared.rows)):
+    for block in runs(len(columns), len(prepared.rows)):
         values = prepared.take(columns=columns[block])
         means[block] = np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1)
     return means

@@ -26,7 +26,7 @@ from markerscope.statistics import folds
 from markerscope.statistics.nested import cross_validate
 from markerscope.statistics.scoring import chance_level, score_calls
 from markerscope.study.model import Study
-from markerscope.tasks import Progress, part_of, silent
+from markerscope.tasks import Progress, own_threads, part_of, silent
 
 _SHORTEST_LIST = 20
 # Inside a fold only the order counts, and that settles on fewer permutations than a p-value.
@@ -63,6 +63,7 @@ class CategoryComparison(Record):
         return self
 
 
+@own_threads()
 def compare_categories(
     study: Study,
     settings: CategorySettings | None = None,

@@ -15,13 +15,15 @@ from scipy import sparse
 from markerscope.categories.associations import class_contrasts, explained_variance
 from markerscope.categories.evidence.enrichment import Enrichment, gamma_tail
 from markerscope.categories.overlap import ranks_in_order
-from markerscope.categories.problem import Problem, blocks
+from markerscope.categories.problem import Problem, Singles
 from markerscope.records import Flags, Floats, Ints
 from markerscope.statistics.layout import orthonormal
+from markerscope.tasks import run_tasks, runs
 
 LEVEL = 0.05
 _USUAL_SHUFFLES = 1000, 0  # their number and seed
 _FEWEST_SHUFFLES = 100  # to tell the skewness of a sum
+_CELLS_A_TASK = 2**21
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,15 +95,22 @@ def joint_change(problem: Problem, categories: Ints, shuffles: Ints) -> Floats:
     sets, vectors = sets[:, genes], problem.vectors[genes]
     labellings = np.vstack([problem.codes, shuffles])
     nuisance = orthonormal(problem.layout.covariates).astype(np.float32)
-    parts = []
-    for block in blocks(len(labellings), max(len(genes), vectors.shape[1] * len(problem.classes))):
-        contrasts = class_contrasts(labellings[block])
-        contrasts -= nuisance @ (nuisance.T @ contrasts)
-        contrasts /= np.maximum(np.linalg.norm(contrasts, axis=1, keepdims=True), 1e-3)
-        parts.append(sets @ explained_variance(vectors, contrasts))
+    width = max(len(genes), vectors.shape[1] * len(problem.classes))
+    batches = [labellings[run] for run in runs(len(labellings), width, _CELLS_A_TASK)]
+    parts = run_tasks(partial(_summed_explained, sets, vectors, nuisance), batches)
     sums = np.hstack(parts).astype(np.float64)
     as_high = (sums[:, 1:] >= sums[:, :1] * (1 - 1e-4)).mean(axis=1)
     sums -= sums.mean(axis=1, keepdims=True)
     spread = np.maximum(sums[:, 1:].std(axis=1), 1e-9)
     skewness = ((sums[:, 1:] - sums[:, 1:].mean(axis=1, keepdims=True)) ** 3).mean(axis=1)
     return np.asarray(np.maximum(gamma_tail(sums[:, 0] / spread, skewness / spread**3), as_high))
+
+
+def _summed_explained(
+    sets: sparse.csr_array, vectors: Singles, nuisance: Singles, labellings: Ints
+) -> Singles:
+    """Sets x labellings."""
+    contrasts = class_contrasts(labellings)
+    contrasts -= nuisance @ (nuisance.T @ contrasts)
+    contrasts /= np.maximum(np.linalg.norm(contrasts, axis=1, keepdims=True), 1e-3)
+    return np.asarray(sets @ explained_variance(vectors, contrasts))

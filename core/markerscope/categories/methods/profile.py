@@ -1,25 +1,25 @@
 """Steps B and C of Huang and Chow (2007): categories as profiles in gene space."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
-from scipy.linalg.blas import ssyrk
 
 from markerscope.categories.associations import SHARPNESS, histogram_information
 from markerscope.categories.methods.merit import Correlations, Weighting
 from markerscope.categories.methods.search import CategoryOrder, Search
-from markerscope.categories.problem import Problem, Singles, blocks
+from markerscope.categories.problem import Problem, Singles
 from markerscope.compiled import kernel
 from markerscope.errors import InputError
 from markerscope.records import Floats, Ints
-from markerscope.tasks import Progress, part_of
+from markerscope.tasks import Progress, on_threads, part_of, runs, thread_count
 
 FEWEST_TO_SHARE = 20  # the mean profile of fewer categories is mostly their own signal
 _MOST_CATEGORIES = 22_000  # their products take 2 GB
 _SHUFFLES = 200
 _TILE = 512  # genes by genes at a time, which stays in the processor's cache
+_BAND = 128  # categories whose products with the later ones a thread finds at a time
 
 
 def select_by_profile(search: Search, progress: Progress, *, weighting: Weighting) -> CategoryOrder:
@@ -27,8 +27,8 @@ def select_by_profile(search: Search, progress: Progress, *, weighting: Weightin
     _check_size(problem)
     shuffled = problem.shuffles(_SHUFFLES, seed=2007)  # fixed, so that no seed moves the list
     labellings = np.vstack([problem.codes, search.resamples, shuffled])
-    information = histogram_information(problem.vectors, labellings, part_of(progress, 0, 0.2))
-    responses = centre(profile_of(information.T))
+    progress(0.0, "Relating genes to the classes")
+    responses = centre(profile_of(histogram_information(problem.vectors, labellings).T))
     relevance, similarity = _correlate(problem, responses, part_of(progress, 0.2, 0.95))
     actual, by_chance = np.split(relevance, [-_SHUFFLES])
     spread = np.maximum(by_chance.std(axis=0), 1e-6)
@@ -61,14 +61,21 @@ def _correlate(
     profile. Only the profiles' products are kept, so that memory does not grow with the genes.
     """
     count, genes = problem.membership.shape
-    upper = np.zeros((count, count), dtype=np.float32, order="F")
+    upper = np.zeros((count, count), dtype=np.float32)
     sums, relevance, offsets = np.zeros(count), np.zeros((len(responses), count)), None
+
+    def add_products(tile: Singles, columns: slice, rows: slice) -> None:
+        upper[rows, rows.start :] += tile[rows] @ tile[rows.start :].T
+        relevance[:, rows] += responses[:, columns] @ tile[rows].T
+
+    bands = runs(count, 1, _BAND)
     for columns, tile in category_profiles(problem, progress):
         offsets = tile.mean(axis=1, keepdims=True) if offsets is None else offsets
         tile -= offsets  # which spares single precision from a difference of large sums
-        upper = ssyrk(1, tile.T, 1, upper, trans=1, overwrite_c=True)
+        on_threads(partial(add_products, tile, columns), bands)
         sums += tile.sum(axis=1)
-        relevance += responses[:, columns] @ tile.T
+    for rows in bands:
+        upper[rows, rows] = np.triu(upper[rows, rows])
     scale = _inverse_root(upper.diagonal() - sums**2 / genes)
     relevance *= scale
     np.fill_diagonal(upper, upper.diagonal() / 2)  # so that it and its transpose add up
@@ -84,8 +91,8 @@ def _correlate(
     @cache
     def similarity(category: int) -> Floats:
         products = upper[category] + upper[:, category] - sums * sums[category] / genes
-        partial = products * scale * scale[category] - shared * shared[category]
-        return np.asarray(partial * own * own[category])
+        unshared = products * scale * scale[category] - shared * shared[category]
+        return np.asarray(unshared * own * own[category])
 
     return relevance * own, similarity
 
@@ -107,17 +114,19 @@ def category_profiles(problem: Problem, progress: Progress) -> Iterator[tuple[sl
     categories, genes = problem.membership.shape
     annotated = np.unique(problem.membership.indices)
     holders = problem.membership.T.tocsr()[annotated]
-    members = [
-        (problem.vectors[annotated[rows]], holders[rows])
-        for rows in blocks(len(annotated), 1, _TILE)
-    ]
-    for columns in blocks(genes, 1, _TILE):
-        progress(columns.start / genes, "Building the categories' profiles")
+    members = [(annotated[rows], holders[rows]) for rows in runs(len(annotated), 1, _TILE)]
+
+    def tile_of(columns: slice) -> Singles:
         others = problem.vectors[columns]
         tile = np.zeros((categories, len(others)), dtype=np.float32)
-        for vectors, held in members:
-            _keep_closest(tile, vectors @ others.T, held.indptr, held.indices)
-        yield columns, profile_of(tile)
+        for own, held in members:
+            _keep_closest(tile, problem.vectors[own] @ others.T, held.indptr, held.indices)
+        return profile_of(tile)
+
+    spans = runs(genes, 1, _TILE)
+    for together in runs(len(spans), 1, thread_count()):
+        progress(together.start / len(spans), "Building the categories' profiles")
+        yield from zip(spans[together], on_threads(tile_of, spans[together]), strict=True)
 
 
 @kernel

@@ -23,7 +23,7 @@ from markerscope.statistics.folds import LEAVE_ONE_OUT_LIMIT, SWEEP_FOLDS
 from markerscope.statistics.scoring import balanced_accuracy, chance_level
 from markerscope.study.cohort import Cohort
 from markerscope.study.model import Study
-from markerscope.tasks import Progress, part_of, run_tasks, silent
+from markerscope.tasks import Progress, own_threads, part_of, run_tasks, silent
 
 __all__ = [
     "GRID_METHODS",
@@ -63,6 +63,7 @@ class GridResult(Record):
         return self
 
 
+@own_threads()
 def compare_markers(
     study: Study,
     settings: GridSettings | None = None,
@@ -81,6 +82,7 @@ def compare_markers(
     return result.model_copy(update={"inputs": recipes_of(test=test)})
 
 
+@own_threads()
 def compare_on_matrix(
     X: Any,
     y: Any,

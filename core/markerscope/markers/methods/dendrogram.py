@@ -89,10 +89,12 @@ class Dendrogram(Record):
         members, children = self.members(), self.linkage[:, :2].astype(int).tolist()
         root = len(members) - 1
         chosen = {root: representative(sorted(members[root]))}
-        cuts = [np.array([chosen[root]])]
+        in_cut = np.arange(self.n_genes) == chosen[root]
+        cuts = [in_cut.nonzero()[0]]
         for node in range(root, self.n_genes - 1, -1)[: most and most - 1]:
-            del chosen[node]
+            in_cut[chosen[node]] = False
             for child in children[node - self.n_genes]:
                 chosen[child] = representative(sorted(members[child]))
-            cuts.append(np.array(sorted(chosen.values())))
+                in_cut[chosen[child]] = True
+            cuts.append(in_cut.nonzero()[0])
         return cuts

@@ -19,6 +19,7 @@ def fit_sharpness(scores: Floats, codes: Ints) -> float:
     Classes weigh the same. As in Platt's method, an imaginary error keeps a small study without
     errors from claiming certainty: here half of one per class, which is Jeffreys' prior.
     """
+    scores = np.asfortranarray(scores)  # sums over a few classes are slow along the inner axis
     sizes = np.bincount(codes)[codes, None]
     own = codes[:, None] == np.arange(scores.shape[-1])
     targets = np.where(own, sizes + 0.5, 0.5 / (own.shape[1] - 1)) / (sizes + 1) / sizes

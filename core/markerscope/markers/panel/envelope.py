@@ -60,11 +60,12 @@ class Envelope(Record):
             radius=1,
             shift_spread=1,
         )
-        shifts = draft._shifts(values)
+        deviations = draft._deviations(values)
+        shifts = draft._shifts(deviations)
         # The markers were chosen for being tight in these very samples: the fewer, the more so.
         slack = 1 + 10 / max(len(codes) - len(centres) - 1, 1)
         limits = {
-            "radius": slack * max(draft._distances(values).max(), _LEAST_RADIUS),
+            "radius": slack * max(_distances(deviations).max(), _LEAST_RADIUS),
             "shift_spread": slack * max(shifts.std(), np.abs(shifts).max() / 4, 1),
         }
         return cls(**dict(draft) | limits)
@@ -89,16 +90,16 @@ class Envelope(Record):
 
         `noise` is each sample's error of measurement beyond the training samples', in log2.
         """
-        return self._distances(values, noise) > self.radius
+        return _distances(self._deviations(values, noise)) > self.radius
 
     def shifted(self, values: Floats) -> Flags:
         """Samples whose markers are all too high or too low, by 4.5 SDs."""
-        return np.abs(self._shifts(values)) > 4.5 * self.shift_spread
+        return np.abs(self._shifts(self._deviations(values))) > 4.5 * self.shift_spread
 
     def shifted_together(self, values: Floats) -> bool:
         """The same for their mean, where the limit falls towards 0.6 SDs for many samples."""
         limit = self.shift_spread * (0.6 + 3.9 / np.sqrt(len(values)))
-        return bool(abs(self._shifts(values).mean()) > limit)
+        return bool(abs(self._shifts(self._deviations(values)).mean()) > limit)
 
     def levelled(self, values: Floats, shift_sd: Floats | float) -> Levelled:
         """Allow that each sample is shifted as a whole, by a normal amount with that SD in log2."""
@@ -106,13 +107,16 @@ class Envelope(Record):
         along = np.einsum("skm,sm->sk", deviations, direction)
         precision = (direction**2).sum(axis=1) + 1 / np.square(shift_sd)
         shifts = along / precision[:, None]
-        chances = probabilities(along * shifts - (deviations**2).sum(axis=2), 0.5)
+        chances = probabilities(along * shifts - _misfits(deviations), 0.5)
         return Levelled(values - (chances * shifts).sum(axis=1)[:, None] * self.doubling, chances)
 
     def _deviations(self, values: Floats, noise: Floats | float = 0) -> Floats:
         """Samples x classes x markers, in independent SDs."""
         spreads = np.hypot(self.spreads, np.reshape(noise, (-1, 1, 1)) * self.doubling)
-        return self._whitened(np.nan_to_num((values[:, None] - self.centres) / spreads))
+        deviations = values[:, None] - self.centres
+        deviations /= spreads
+        np.copyto(deviations, 0, where=np.isnan(values)[:, None])
+        return self._whitened(deviations)
 
     def _direction(self, values: Floats) -> Floats:
         """The deviations that a doubling of each sample would cause."""
@@ -121,27 +125,29 @@ class Envelope(Record):
     def _whitened(self, deviations: Floats) -> Floats:
         return np.asarray(deviations @ np.linalg.inv(self.root).T)
 
-    def _distances(self, values: Floats, noise: Floats | float = 0) -> Floats:
-        """Each sample's root mean square deviation from the nearest class."""
-        return np.asarray(np.sqrt((self._deviations(values, noise) ** 2).mean(axis=2).min(axis=1)))
-
-    def _shifts(self, values: Floats) -> Floats:
+    def _shifts(self, deviations: Floats) -> Floats:
         """How much better a sample fits a class if one constant is taken from all of its markers.
 
         On a log scale, that constant is a change of intensity. This is the signed root of the
         likelihood-ratio statistic, which is about standard normal if there is no change.
         """
-        deviations, direction = (
-            self._deviations(values),
-            self._whitened(self.doubling / self.spreads),
-        )
+        direction = self._whitened(self.doubling / self.spreads)
         along = deviations @ direction / np.linalg.norm(direction)
-        misfits = (deviations**2).sum(axis=2)
+        misfits = _misfits(deviations)
         shifted = misfits - along**2
         # With one marker every class fits once shifted, so a trace of the misfit picks the nearest.
         best = (shifted + 1e-9 * misfits).argmin(axis=1)
         gain = np.maximum(misfits.min(axis=1) - shifted.min(axis=1), 0)
         return np.asarray(np.sign(along[np.arange(len(best)), best]) * np.sqrt(gain))
+
+
+def _misfits(deviations: Floats) -> Floats:
+    return np.asarray(np.einsum("skm,skm->sk", deviations, deviations))
+
+
+def _distances(deviations: Floats) -> Floats:
+    """Each sample's root mean square deviation from the nearest class."""
+    return np.asarray(np.sqrt(_misfits(deviations).min(axis=1) / deviations.shape[2]))
 
 
 def clouds(values: Floats, codes: Ints, sd: Floats) -> tuple[Floats, Floats]:

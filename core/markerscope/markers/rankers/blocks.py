@@ -8,11 +8,12 @@ import numpy as np
 
 from markerscope.compiled import kernel
 from markerscope.markers.rankers.summary import ClassSummary
-from markerscope.preparation.blocks import block_of, runs
+from markerscope.preparation.blocks import block_of
 from markerscope.preparation.chain import Prepared
 from markerscope.preparation.scaling import fill_gaps
 from markerscope.records import Floats, Ints
 from markerscope.statistics.linear_model import LinearModel
+from markerscope.tasks import runs
 
 _WIDTH = 480
 _CACHE_LINE = 64  # bytes; SIMD loads that straddle two lines take twice as long

@@ -70,8 +70,8 @@ class ClassSummary:
         The second part finds what tells two similar classes apart. With two classes, or for a gene
         that marks only one, the blend is the plain difference of the means.
         """
-        means, nearest = self.means, np.full_like(self.means, np.inf)
-        order = means.argsort(axis=0)
-        steps = np.diff(np.take_along_axis(means, order, 0), axis=0, prepend=-np.inf, append=np.inf)
-        np.put_along_axis(nearest, order, np.minimum(steps[:-1], steps[1:]), 0)
+        means, nearest = self.means, np.empty(self.means.shape)
+        rising = means.argsort(axis=0) * len(self.sd) + np.arange(len(self.sd))  # flat positions
+        steps = np.diff(means.take(rising), axis=0, prepend=-np.inf, append=np.inf)
+        nearest.ravel()[rising] = np.minimum(steps[:-1], steps[1:])
         return np.asarray((np.abs(means - means.mean(axis=0)) + nearest) / (2 - 1 / len(means)))

@@ -1,6 +1,7 @@
 """Allocators and the compiler keep memory that they are done with. A small host cannot spare it."""
 
 import ctypes
+import gc
 import platform
 from contextlib import suppress
 
@@ -33,3 +34,9 @@ def free_spent_optimisers() -> None:
 def return_free_memory() -> None:
     if _GLIBC:
         _GLIBC.malloc_trim(0)
+
+
+def collect_garbage() -> None:
+    """Python's own collector may not come round for long, and a workbook leaves 60 MB for it."""
+    gc.collect()
+    return_free_memory()

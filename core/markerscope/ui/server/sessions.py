@@ -1,13 +1,12 @@
 """The end of a visit. Streamlit has no timer for it, and tidies up only when another ends."""
 
-import gc
 from collections.abc import Callable
 
 import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from markerscope.ui.server.memory import return_free_memory
+from markerscope.ui.server.memory import collect_garbage
 
 # A tab may reconnect for `server.disconnectedSessionTTL` (two minutes). Its session is looked at
 # this often in that time, and is closed at the last look, while Streamlit can still find it.
@@ -30,11 +29,6 @@ def end_with_the_tab(forget: Callable[[], None]) -> None:
             return
         forget()
         server.close_session(session)
-        loop.call_later(pause, _free)
+        loop.call_later(pause, collect_garbage)
 
     loop.call_soon_threadsafe(look, 0)
-
-
-def _free() -> None:
-    gc.collect()
-    return_free_memory()

@@ -3,8 +3,9 @@
 import numpy as np
 
 from markerscope.categories.comparison.peers.ranking import Ranking, RankingTask
-from markerscope.categories.problem import Singles, blocks
+from markerscope.categories.problem import Singles
 from markerscope.records import Floats, Ints
+from markerscope.tasks import on_threads, runs
 
 # The estimate takes every pair of samples, so a large study lends it a random few.
 _MOST_SAMPLES = 200
@@ -41,12 +42,14 @@ def parzen_information(chosen: Singles, candidates: Singles, codes: Ints) -> Flo
     np.fill_diagonal(known, np.inf)
     known -= known.min(axis=1, keepdims=True)  # cancels in the ratio, and keeps it from 0 / 0
     alike = (codes[:, None] == codes).astype(np.float32)
-    own = []
-    for block in blocks(len(candidates), samples**2 * 8):
+
+    def own_class(block: slice) -> Singles:
         gaps = _squared_gaps(candidates[block] * unit)
-        gaps += known
-        windows = np.exp(-np.minimum(gaps, 60, out=gaps), out=gaps)
-        own.append(np.einsum("cij,ij->ci", windows, alike) / np.einsum("cij->ci", windows))
+        np.subtract(-known, gaps, out=gaps)
+        windows = np.exp(np.maximum(gaps, -60, out=gaps), out=gaps)
+        return np.asarray(np.einsum("cij,ij->ci", windows, alike) / np.einsum("cij->ci", windows))
+
+    own = on_threads(own_class, runs(len(candidates), samples**2 // 2))
     prior = alike.mean(axis=1)
     # One sample's worth of the prior keeps an outlier from deciding the estimate.
     posterior = (np.vstack(own) * (samples - 1) + prior) / samples
@@ -55,4 +58,5 @@ def parzen_information(chosen: Singles, candidates: Singles, codes: Ints) -> Flo
 
 def _squared_gaps(variables: Singles) -> Singles:
     """Variables x samples x samples."""
-    return np.asarray(np.square(variables[:, :, None] - variables[:, None, :]))
+    gaps = variables[:, :, None] - variables[:, None, :]
+    return np.asarray(np.square(gaps, out=gaps))

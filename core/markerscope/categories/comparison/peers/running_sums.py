@@ -3,12 +3,15 @@
 A running sum peaks only at a member of the set, so it is worked out there alone.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
 from markerscope.categories.overlap import ranks_in_order
 from markerscope.categories.problem import Problem, Singles
 from markerscope.records import Flags, Floats
+from markerscope.tasks import on_threads, runs
 
 
 def enrichment_by_running_sums(
@@ -16,8 +19,12 @@ def enrichment_by_running_sums(
 ) -> Floats:
     """Each category's NES, p and q for one class against the rest, by signal-to-noise ratio."""
     shuffled = np.random.default_rng(seed).permuted(np.tile(in_class, (permutations, 1)), axis=1)
-    ratios = signal_to_noise(problem.vectors, np.vstack([in_class, shuffled]))
-    scores = np.column_stack([enrichment_scores(each, problem.membership) for each in ratios.T])
+    labellings, vectors = np.vstack([in_class, shuffled]), problem.vectors
+    spans = runs(*vectors.shape)
+    ratios = np.vstack(on_threads(lambda run: signal_to_noise(vectors[run], labellings), spans))
+    scores = np.column_stack(
+        on_threads(partial(enrichment_scores, sets=problem.membership), list(ratios.T))
+    )
     with np.errstate(invalid="ignore", divide="ignore"):
         return significance(scores[:, 0], scores[:, 1:])
 

@@ -5,8 +5,11 @@ import numpy as np
 from markerscope.categories.associations import class_contrasts, explained_variance
 from markerscope.categories.comparison.peers.ranking import Ranking, RankingTask, best_first
 from markerscope.categories.evidence.significance import q_values
-from markerscope.categories.problem import Problem, Singles, blocks
+from markerscope.categories.problem import Problem, Singles
 from markerscope.records import Ints
+from markerscope.tasks import runs
+
+_CELLS_AT_ONCE = 2**19
 
 
 def safe(task: RankingTask) -> Ranking:
@@ -15,7 +18,7 @@ def safe(task: RankingTask) -> Ranking:
     shuffled = problem.shuffles(task.permutations, task.seed)
     labellings = np.vstack([problem.codes, shuffled])
     parts = []
-    for block in blocks(len(labellings), len(problem.genes) * 4):
+    for block in runs(len(labellings), len(problem.genes), _CELLS_AT_ONCE):
         task.progress(block.start / len(labellings), "Running SAFE")
         parts.append(rank_sums(problem, labellings[block]))
     sums = np.hstack(parts)

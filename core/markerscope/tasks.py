@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from typing import Any, TypeVar
 
 import joblib
@@ -66,26 +65,33 @@ def own_threads() -> Iterator[None]:
 
     An analysis shares out its own work. BLAS's threads would spin beside it and double its time.
     """
-    global _analyses_running
-    with _algebra_lock:
-        if not _analyses_running:
-            _algebra_limit.enter_context(_native_pools().limit(limits=1, user_api="blas"))
-        _analyses_running += 1
+    _count_analyses(+1)
     try:
         yield
     finally:
-        with _algebra_lock:
-            _analyses_running -= 1
-            if not _analyses_running:
-                _algebra_limit.close()
+        _count_analyses(-1)
 
 
-@cache
+def _count_analyses(change: int) -> None:
+    from threadpoolctl import OpenBLASController
+
+    global _analyses_running
+    with _algebra_lock:
+        if not _analyses_running:
+            limit = _native_pools().limit(limits=1, user_api="blas")
+            _algebra_limit.callback(limit.restore_original_limits)
+        _analyses_running += change
+        if not _analyses_running:
+            _algebra_limit.close()
+        # The last to end may be another thread, whose change would otherwise be ignored.
+        OpenBLASController.clear_controlling_thread()
+
+
 def _native_pools() -> Any:
     import scipy.linalg  # noqa: F401  Only the libraries that are loaded can be limited.
-    from threadpoolctl import ThreadpoolController
+    from threadpoolctl import get_cached_controller
 
-    return ThreadpoolController()
+    return get_cached_controller()
 
 
 def run_tasks(

@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow
@@ -32,11 +33,13 @@ def test_an_analysis_holds_the_linear_algebra_to_one_thread_and_gives_them_back(
 
 
 def test_the_threads_come_back_when_the_last_of_overlapping_analyses_ends():
-    with limited_threads(2):
+    with limited_threads(2), ThreadPoolExecutor(1) as other:
         first, second = own_threads(), own_threads()
-        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+        first.__enter__()
+        other.submit(second.__enter__).result()
+        first.__exit__(None, None, None)
         meanwhile = algebra_threads()
-        second.__exit__(None, None, None)
+        other.submit(second.__exit__, None, None, None).result()
         assert (meanwhile, algebra_threads()) == ({1}, {2})
 
 

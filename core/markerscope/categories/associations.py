@@ -64,10 +64,9 @@ def gaussian_information(explained: Singles, codes: Ints) -> Singles:
     return explained
 
 
-def gene_information(vectors: Singles, codes: Ints) -> Floats:
-    """Each gene's Gaussian mutual information with the class."""
-    explained = explained_variance(vectors, class_contrasts(codes[None]))
-    return gaussian_information(explained, codes)[:, 0].astype(np.float64)
+def gene_separation(vectors: Singles, codes: Ints) -> Singles:
+    """Each gene's R^2. It orders genes as their information does, with no ties at the cap."""
+    return explained_variance(vectors, class_contrasts(codes[None]))[:, 0]
 
 
 def histogram_information(vectors: Singles, labellings: Ints) -> Singles:

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from markerscope.categories.associations import closeness, gene_information
+from markerscope.categories.associations import closeness, gaussian_information, gene_separation
 from markerscope.categories.evidence.gene_scores import GeneScores
 from markerscope.categories.methods.profile import FEWEST_TO_SHARE, centre, profile_of, project_out
 from markerscope.categories.problem import Problem, Singles
@@ -74,21 +74,23 @@ def member_table(
 
 def profile_views(problem: Problem, order: Ints) -> tuple[Floats, Floats]:
     """The binned profiles of the response and of the categories, and the latter's similarity."""
-    information = gene_information(problem.vectors, problem.codes)
+    separation = gene_separation(problem.vectors, problem.codes)
+    falling = np.argsort(-separation)
+    information = gaussian_information(separation, problem.codes)
     closest = np.array(on_threads(partial(closeness, problem), order.tolist()))
-    binned = _binned_profiles(np.vstack([information, closest]), information)
-    return binned, _profile_similarity(problem, closest, information)
+    binned = _binned_profiles(np.vstack([information, closest]).take(falling, axis=1))
+    return binned, _profile_similarity(problem, closest)
 
 
-def _binned_profiles(associations: Floats, information: Floats) -> Floats:
+def _binned_profiles(associations: Singles) -> Floats:
     """The paper's Figure 1, over bins of genes from the most informative down. Flat is 1."""
-    profiles = profile_of(associations[:, np.argsort(-information)].astype(np.float32))
-    edges = np.linspace(0, len(information), min(_PROFILE_BINS, len(information)) + 1).astype(int)
+    profiles, genes = profile_of(associations), associations.shape[1]
+    edges = np.linspace(0, genes, min(_PROFILE_BINS, genes) + 1).astype(int)
     means = np.add.reduceat(profiles, edges[:-1], axis=1) / np.diff(edges)
     return np.asarray((means.T / profiles.mean(axis=1)).round(4))
 
 
-def _profile_similarity(problem: Problem, closest: Singles, information: Floats) -> Floats:
+def _profile_similarity(problem: Problem, closest: Singles) -> Floats:
     """Step C between the selected categories.
 
     The median profile of a few arbitrary sets stands in for the mean of all the categories', which
@@ -96,8 +98,9 @@ def _profile_similarity(problem: Problem, closest: Singles, information: Floats)
     """
     profiles = centre(profile_of(closest))
     if len(problem.categories) >= FEWEST_TO_SHARE:
-        places = np.linspace(0, len(information) - 1, _STAND_INS * _STAND_IN_SIZE, dtype=int)
-        correlations = problem.vectors[information.argsort()[places]] @ problem.vectors.T
+        ranked = problem.test.p_value.argsort(kind="stable")  # the same on every processor
+        places = np.linspace(0, len(ranked) - 1, _STAND_INS * _STAND_IN_SIZE, dtype=int)
+        correlations = problem.vectors[ranked[places]] @ problem.vectors.T
         arbitrary = np.abs(correlations).reshape(_STAND_IN_SIZE, _STAND_INS, -1).max(axis=0)
         project_out(profile_of(np.sort(arbitrary, axis=0)[_STAND_INS // 2]), profiles)
     similarity: Floats = (profiles @ profiles.T).astype(np.float64).round(4)

@@ -65,7 +65,8 @@ def detection_floors(
         varies, spread, np.median(spread[varies]) if varies.any() else 1
     )
     switched_off = undetected & (genes.missing >= _SWITCHED_OFF * samples)
-    spaced = np.flatnonzero(seen)[np.argsort(genes.lowest[seen])[:: 1 + seen.sum() // _GENES_READ]]
+    rising = np.flatnonzero(seen)[np.argsort(genes.lowest[seen], kind="stable")]
+    spaced = rising[:: 1 + len(rising) // _GENES_READ]
     limit = np.quantile(np.fmin.reduce(levels_of(spaced)), 0.05)
     floors[switched_off] = np.minimum(floors[switched_off], limit)
     return floors.round(6)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from markerscope.categories.associations import gene_information
+from markerscope.categories.associations import gaussian_information, gene_separation
 from markerscope.categories.problem import Problem
 from markerscope.classifiers.registry import make_classifier
 from markerscope.preparation.scaling import GeneScaling
@@ -11,7 +11,9 @@ from markerscope.records import Floats, Ints
 
 def best_genes(problem: Problem, order: Ints) -> list[str]:
     """Each category's member with the most information on the class."""
-    information = gene_information(problem.vectors, problem.codes)
+    information = gaussian_information(
+        gene_separation(problem.vectors, problem.codes), problem.codes
+    )
     members = (problem.members(category) for category in order)
     return [problem.genes[genes[information[genes].argmax()]] for genes in members]
 

@@ -36,7 +36,7 @@ class Coexpression:
 
     def loadings(self, weights: Floats) -> Singles:
         """Genes x patterns: correlations with the first principal components of the residuals."""
-        residuals = self.residuals(np.argsort(-weights)[:_GENES_FOR_PATTERNS])
+        residuals = self.residuals(np.argsort(-weights, kind="stable")[:_GENES_FOR_PATTERNS])
         is_wide = residuals.shape[1] > len(residuals)
         gram = residuals @ residuals.T if is_wide else residuals.T @ residuals
         leading = max(len(gram) - _PATTERNS, 0), len(gram) - 1

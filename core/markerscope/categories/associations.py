@@ -7,7 +7,7 @@ or a resample in which `LEFT_OUT` marks the samples that do not count.
 import numpy as np
 
 from markerscope.categories.problem import Problem, Singles
-from markerscope.records import Floats, Ints
+from markerscope.records import Ints
 from markerscope.tasks import on_threads, runs
 
 LEFT_OUT = -1

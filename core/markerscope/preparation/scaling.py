@@ -14,8 +14,10 @@ def fill_gaps(values: Floats) -> Floats:
     if not missing.any():
         return values
     lowest = np.nan_to_num(np.fmin.reduce(values, axis=0))
-    excess = np.where(missing, 0, values - lowest).sum(axis=0)
-    return np.where(missing, lowest + excess / np.maximum((~missing).sum(axis=0), 1), values)
+    excess = values - lowest
+    np.fmax(excess, 0, out=excess)  # which turns a gap into zero
+    present = np.maximum(len(values) - missing.sum(axis=0, dtype=np.int32), 1)
+    return np.where(missing, lowest + excess.sum(axis=0) / present, values)
 
 
 class GeneScaling(Record):

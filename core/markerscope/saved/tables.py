@@ -8,6 +8,7 @@ import pandas as pd
 # A spreadsheet runs a CSV cell that starts with one of these as a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SHEET_NAME_LENGTH = 31
+_ROWS_MEASURED, _WIDEST_COLUMN = 500, 420  # to set the columns' widths, in pixels
 
 
 def _defused(cell: object) -> object:
@@ -44,8 +45,9 @@ def workbook(tables: Mapping[str, pd.DataFrame]) -> bytes:
             cells = table.astype(object).where(table.notna(), None)
             for row, values in enumerate(cells.itertuples(index=False), start=1):
                 sheet.write_row(row, 0, values)
+                if row == min(len(table), _ROWS_MEASURED):
+                    sheet.autofit(_WIDEST_COLUMN)
             sheet.freeze_panes(1, 0)
-            sheet.autofit(420)
     return file.getvalue()
 
 

@@ -87,10 +87,13 @@ class LinearModel:
         layout = self.layout
         means = self._filled(layout.join(values))
         centred = layout.centre(means)
-        coefficients, split = self._solver @ centred, layout.class_count - 1
-        by_class = (layout.codes[:, None] == np.arange(1, split + 1)) @ coefficients[:split]
-        unwanted = means - by_class - (centred - layout.terms @ coefficients)
-        return np.asarray(values - (unwanted - unwanted.mean(axis=0))[layout.row_of_sample])
+        but_class, classes = layout.terms.copy(), np.arange(1, layout.class_count)
+        but_class[:, : len(classes)] -= layout.codes[:, None] == classes
+        unwanted = but_class @ (self._solver @ centred)
+        unwanted += means
+        unwanted -= centred
+        unwanted -= unwanted.mean(axis=0)
+        return np.asarray(values - unwanted[layout.row_of_sample])
 
     @cached_property
     def covariance(self) -> Floats:

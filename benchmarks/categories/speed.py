@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from time import process_time
 
 import gseapy
 import joblib
@@ -70,10 +69,9 @@ def generated(
 
 
 def cost(work: Callable[[], object]) -> str:
-    """Processor time, and the peak memory allocated beyond the input."""
-    start = process_time()
+    """The time, and the peak memory beyond the input. Tracing the memory slows the first run."""
     memory = peak_memory(work)
-    return f"{process_time() - start:.1f} s, {memory}"
+    return f"{duration(seconds(work))}, {memory}"
 
 
 def growth() -> pd.DataFrame:

@@ -37,7 +37,8 @@ _LAYOUT = {
 def figure(traces: Sequence[Trace], **layout: Any) -> Figure:
     """A figure from plain, nested dicts in plotly.js's terms.
 
-    Plotly's validation would take most of a click's time, so only the tests run it.
+    Plotly's validation would take most of a click's time, so only the tests run it. Give a
+    much-clicked figure margins that hold its labels: plotly draws it again if it must widen one.
     """
     return go.Figure({"data": list(traces), "layout": _LAYOUT | layout}, _validate=False)
 

@@ -43,7 +43,7 @@ def gene_plot(result: GeneResult, values: pd.DataFrame) -> Figure:
         ),
         yaxis=axis("Normalised level, log2"),
         showlegend=False,
-        margin={"l": 56, "r": 8, "t": 8, "b": 100 if many else 40},
+        margin={"l": 64, "r": 8, "t": 10, "b": 100 if many else 40},
         height=340,
     )
 

@@ -59,7 +59,7 @@ def volcano(result: GeneResult, markers: Iterable[str] = (), compact: bool = Fal
         xaxis=axis(f"Log2 fold change<br>{comparison}", range=[low[0], high[0]]),
         yaxis=axis("Evidence, −log10 p", range=[low[1], high[1]]),
         showlegend=True,
-        margin={"l": 52, "r": 8, "t": 32, "b": 64},
+        margin={"l": 64, "r": 8, "t": 38, "b": 82},
         height=height,
     )
 

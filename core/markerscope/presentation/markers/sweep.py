@@ -39,7 +39,7 @@ def sweep(result: MarkerResult, cut: int | None = None) -> Figure:
         yaxis=accuracy,
         yaxis2=loss | {"anchor": "x", "visible": by_loss, "gridcolor": style.FAINT},
         showlegend=True,
-        margin={"l": 76, "r": 8, "t": 32, "b": 48},
+        margin={"l": 100, "r": 8, "t": 38, "b": 64},
         height=400 if by_loss else 300,
     )
 

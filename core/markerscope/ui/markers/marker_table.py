@@ -12,7 +12,7 @@ from markerscope.saved.tables import file_stem, table_csv
 from markerscope.ui.elements import download, literal, open_gene
 
 _STYLE = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
-_NUMBERS = {"Log2 fold change": "{:.1f}", "Mean level": "{:.1f}", "q": "{:.1g}"}
+_NUMBERS = {"Log2 fold change": "{:z.1f}", "Mean level": "{:z.1f}", "q": "{:.1g}"}
 _BENEATH = {"Name": "", "Cluster mates": "Mates: ", "Selected categories": "Categories: "}
 
 

@@ -5,9 +5,12 @@ import io
 import tarfile
 import zipfile
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.io
+from threadpoolctl import threadpool_info
 
 from markerscope.errors import InputError
 from markerscope.reading.questions import Question
@@ -369,6 +372,19 @@ def test_tenx():
         read_study(
             uploads(parts | {"matrix.mtx.gz": gzip.decompress(parts["matrix.mtx.gz"])[:-40]})
         )
+
+
+def test_tenx_is_read_on_one_thread_if_asked(monkeypatch):
+    mmread, threads = scipy.io.mmread, []
+
+    def watched(*arguments, **options):
+        threads.extend(it["num_threads"] for it in threadpool_info() if it["user_api"] == "scipy")
+        return mmread(*arguments, **options)
+
+    monkeypatch.setattr(scipy.io, "mmread", watched)
+    with joblib.parallel_config(n_jobs=1):
+        read_study(uploads(tenx(COUNTS)), TABLE)
+    assert threads == [1]
 
 
 def test_tenx_libraries_take_their_class_from_a_table_of_libraries():

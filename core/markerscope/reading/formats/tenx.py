@@ -11,6 +11,7 @@ from markerscope.errors import InputError
 from markerscope.preparation.scale import ScaleGuess
 from markerscope.reading.tables.annotated import AnnotatedMatrix
 from markerscope.sources import Source, as_utf8, read_bytes, read_text, source_name
+from markerscope.tasks import thread_count
 
 MATRIX_MARKET = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*%%MatrixMarket")
 # Those of one library share what stands before these names.
@@ -46,6 +47,7 @@ def read_tenx(matrix: Source, barcodes: Source, features: Source) -> AnnotatedMa
 
 def _dense(data: bytes, name: str, genes: int, cells: int) -> np.ndarray:
     from scipy.io import mminfo, mmread
+    from threadpoolctl import ThreadpoolController
 
     try:
         rows, columns, entries, _, field, _ = mminfo(io.BytesIO(data))
@@ -57,7 +59,8 @@ def _dense(data: bytes, name: str, genes: int, cells: int) -> np.ndarray:
         limits.CELLS.check(rows * columns, f"'{name}'")
         if entries > len(data) / 2 or field == "complex":
             raise ValueError
-        stored = mmread(io.BytesIO(data + b"\n"), spmatrix=False).astype(np.float64)
+        with ThreadpoolController().select(user_api="scipy").limit(limits=thread_count()):
+            stored = mmread(io.BytesIO(data + b"\n"), spmatrix=False).astype(np.float64)
     except InputError:
         raise
     except (ValueError, OverflowError):

@@ -59,3 +59,12 @@ def test_a_small_server_refuses_large_studies_queues_jobs_and_ends_a_closed_tabs
         second.sees("number 1 in the queue")
         first.leave()  # Its job would take an hour, and no other visit ends meanwhile.
         second.sees("Honest accuracy")
+
+
+def test_a_download_waits_for_a_slow_browser_while_others_use_the_server(visit):
+    slow, other = visit("markers?study=alon"), visit("methods")
+    with slow.page.expect_download() as started:
+        slow.main.get_by_role("button", name="Save the panel").click()
+    expected = started.value.path().read_bytes()
+    other.switch_to("Data").switch_to("Methods")
+    assert slow.page.request.get(started.value.url).body() == expected

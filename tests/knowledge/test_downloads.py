@@ -38,7 +38,7 @@ def test_a_file_is_fetched_once_with_progress(service):
         (404, "does not have the file"),
         (ERROR_PAGE, "error page"),
         (b"", "error page"),
-        (gzip.compress(ERROR_PAGE), "error page"),
+        (gzip.compress(ERROR_PAGE, mtime=0), "error page"),
         (cut_short(FILE, announced=True), "broke off"),
         (cut_short(FILE, announced=False), "incomplete"),
         (hang, "did not answer"),

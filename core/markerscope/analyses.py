@@ -5,7 +5,7 @@ Pages, links, the report, the workbook, the script and the run file all follow `
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from markerscope.categories import file as category_file
 from markerscope.categories.analysis import CategoryAnalysis, analyse_categories
@@ -31,9 +31,6 @@ from markerscope.presentation.sections import Section
 from markerscope.records import Record, Settings
 from markerscope.schemas import Migration, Schema
 
-Choices = TypeVar("Choices", bound=Settings)
-Result = TypeVar("Result", bound=Record)
-
 
 class Presentation(Protocol):
     """A `report` module under `presentation`."""
@@ -55,7 +52,7 @@ class SavedForm(Protocol):
 
 
 @dataclass(frozen=True)
-class Analysis(Generic[Choices, Result]):
+class Analysis[Choices: Settings, Result: Record]:
     name: str  # Its attribute on a `Run`, its key in a run file, and its prefix in a link.
     label: str
     settings: type[Choices]

@@ -4,12 +4,10 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from markerscope.errors import InputError, listed
 from markerscope.records import Settings
-
-SomeSettings = TypeVar("SomeSettings", bound=Settings)
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,9 @@ def settings_as_text(settings: Settings) -> dict[str, str]:
     return {name: value if isinstance(value, str) else json.dumps(value) for name, value in changes}
 
 
-def settings_from_text(settings: type[SomeSettings], texts: Mapping[str, str]) -> SomeSettings:
+def settings_from_text[SomeSettings: Settings](
+    settings: type[SomeSettings], texts: Mapping[str, str]
+) -> SomeSettings:
     choices = choices_of(settings)
     if unknown := texts.keys() - choices.keys():
         raise InputError(f"There is no setting called {listed(sorted(unknown))}.")

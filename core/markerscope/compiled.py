@@ -5,17 +5,15 @@ import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.extending import register_jitable
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _fingerprints: dict[str, str] = {}  # of each module that holds kernels
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call, and cache on disk where some folder can be written.
 
     Kernels release the GIL and run on threads: numba's own `parallel=True` can abort the process
@@ -27,12 +25,12 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile into the kernels that call it. A way in from Python would cost time and memory."""
     return cast(Function, register_jitable(error_model="numpy")(_marked(function)))
 
 
-def summing_subroutine(function: Function) -> Function:
+def summing_subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """A subroutine that allocates nothing and may add up in any order.
 
     Reordering lets its sums use SIMD. Without reference counts, a call costs next to nothing.
@@ -41,7 +39,7 @@ def summing_subroutine(function: Function) -> Function:
     return cast(Function, register_jitable(**options)(_marked(function)))
 
 
-def _marked(function: Function) -> Function:
+def _marked[Function: Callable[..., Any]](function: Function) -> Function:
     """numba names its cache files after the function, and notices a change in its file alone."""
     if function.__module__ not in _fingerprints:
         _fingerprints[function.__module__] = _fingerprint(function)

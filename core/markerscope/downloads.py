@@ -130,7 +130,7 @@ def _get(service: Service, url: str, what: str, progress: Progress) -> bytes:
             hooks = {"response": stay_on_host}
             with session.get(url, stream=True, timeout=TIMEOUT_SECONDS, hooks=hooks) as response:
                 return _body(response, service, what, progress)
-    except (requests.Timeout, urllib3.exceptions.TimeoutError):
+    except requests.Timeout, urllib3.exceptions.TimeoutError:
         problem = f"did not answer in {TIMEOUT_SECONDS} seconds. Try again later."
     except requests.RequestException:
         problem = "could not be reached: this computer may be offline."

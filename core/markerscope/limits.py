@@ -22,7 +22,7 @@ class Limit:
         setting = os.environ.get(self.variable) or str(default)
         try:
             return int(float(setting))
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise InputError(f"{self.variable} is '{setting}'. Set it to a number.") from None
 
     def check(self, amount: int, what: str) -> None:

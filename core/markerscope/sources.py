@@ -117,7 +117,7 @@ def _expanded(data: bytes, opener: Callable[[io.BytesIO], Any], name: str) -> by
             while chunk := stream.read(_CHUNK):
                 check_expansion(len(data), content.tell() + len(chunk), name)
                 content.write(chunk)
-    except (OSError, EOFError, zlib.error, lzma.LZMAError):
+    except OSError, EOFError, zlib.error, lzma.LZMAError:
         raise InputError(
             f"'{name}' is cut short or damaged: it cannot be decompressed. Download it again."
         ) from None

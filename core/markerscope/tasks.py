@@ -5,12 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 # Called with the share done and what is being done. It cancels the work by raising.
 Progress = Callable[[float, str], None]
@@ -94,7 +91,7 @@ def _native_pools() -> Any:
     return get_cached_controller()
 
 
-def run_tasks(
+def run_tasks[Item, Outcome](
     task: Callable[[Item], Outcome],
     items: Sequence[Item],
     progress: Progress = silent,
@@ -116,7 +113,7 @@ def run_tasks(
     return outcomes
 
 
-def in_parts(task: Callable[[int, int], Outcome]) -> list[Outcome]:
+def in_parts[Outcome](task: Callable[[int, int], Outcome]) -> list[Outcome]:
     """Call `task(part, parts)` for each part, on threads that may share arrays.
 
     This serves kernels that take less time than joblib needs to start. The caller does any part
@@ -128,7 +125,9 @@ def in_parts(task: Callable[[int, int], Outcome]) -> list[Outcome]:
     return [first, *(task(n, parts) if it.cancel() else it.result() for n, it in offered.items())]
 
 
-def on_threads(task: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+def on_threads[Item, Outcome](
+    task: Callable[[Item], Outcome], items: Sequence[Item]
+) -> list[Outcome]:
     """Apply `task` to each item, in order. Each thread of `in_parts` takes the next when free."""
     waiting, outcomes = iter(enumerate(items)), {}
 

@@ -79,7 +79,7 @@ def select_and_describe(
         seed=seed,
         scale=problem.scale,
         classes=problem.classes,
-        class_sizes=np.bincount(design.codes).tolist(),
+        class_sizes=tuple(np.bincount(design.codes).tolist()),
         n_genes=len(problem.genes),
         notes=(*problem.notes, *_model_notes(problem)),
         concerns=concerns,

@@ -105,7 +105,7 @@ class Classifier(ABC):
     scoring: Scoring = "accuracy"  # chooses k-NN's k, and the sweep's cut
 
     @abstractmethod
-    def fit(self, values: Floats, codes: Ints, folds: Ints | None = None) -> "Model":
+    def fit(self, values: Floats, codes: Ints, folds: Ints | None = None) -> Model:
         """Learn from all samples. Any tuning uses `folds`, by default leave-one-out."""
 
     @abstractmethod

@@ -60,7 +60,7 @@ def _read_record(folder: Path) -> dict[str, dict[str, str]]:
     try:
         record = json.loads((folder / _RECORD).read_bytes())
         return {command: dict(files) for command, files in record.items()}
-    except (OSError, ValueError, TypeError, AttributeError):
+    except OSError, ValueError, TypeError, AttributeError:
         return {}
 
 

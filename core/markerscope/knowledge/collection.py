@@ -36,7 +36,7 @@ class Collection:
     synonyms: pd.Series = field(default_factory=lambda: pd.Series(dtype=object))  # name -> gene
     origin: Call | None = None  # the call that reads an uploaded collection again
 
-    def branch(self, name: str) -> "Collection":
+    def branch(self, name: str) -> Collection:
         """One branch of a collection that has an ontology."""
         assert self.ontology is not None
         ontology = self.ontology.branch(name)

@@ -65,7 +65,7 @@ def _load(path: Path, name: str) -> Any:
             f"{name} refers to the term {error} without defining it, so it may have been cut "
             f"short. {_REMEDY}"
         ) from None
-    except (AssertionError, IndexError, RecursionError, ValueError):
+    except AssertionError, IndexError, RecursionError, ValueError:
         raise InputError(f"{name} is not a well-formed OBO file. {_REMEDY}") from None
 
 

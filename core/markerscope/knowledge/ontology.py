@@ -19,7 +19,7 @@ class Ontology:
     parents: sparse.csr_array  # terms x terms, true where the column is a parent of the row
     descendants: sparse.csr_array  # true where the column is the row or lies below it
 
-    def branch(self, name: str) -> "Ontology":
+    def branch(self, name: str) -> Ontology:
         """The terms of one namespace, such as `biological_process`, and the edges among them."""
         rows = np.flatnonzero(self.terms["branch"] == name)
         terms = self.terms.iloc[rows]

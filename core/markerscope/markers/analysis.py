@@ -159,7 +159,7 @@ def _validated(
 def _refuse_unmet_lists(final: ChosenPanel, settings: MarkerSettings) -> None:
     lists = final.swept.lists
     if len(constant := np.setdiff1d(lists.include, final.swept.top.columns)):
-        names = listed(lists.names[column] for column in constant)
+        names = listed(lists.names[column] for column in constant.tolist())
         raise InputError(f"Gene {names} has the same value in every sample. Do not include it.")
     unswapped = np.setdiff1d(lists.swap_in, final.swept.top.columns)
     if len(unswapped) or len(final.markers) > (settings.max_genes or np.inf):

@@ -17,7 +17,7 @@ _GROUPS_NAMED = 3
 _RISE = 0.02
 
 
-def verdict(result: "MarkerResult") -> str:
+def verdict(result: MarkerResult) -> str:
     if name := result.confounder:
         return (
             f"The classes coincide with '{name}', so the two cannot be told apart. These genes may "
@@ -72,7 +72,7 @@ def _elsewhere(cohorts: pd.DataFrame | None) -> list[str]:
     ]
 
 
-def outlook(result: "MarkerResult") -> str:
+def outlook(result: MarkerResult) -> str:
     """Whether more samples would help."""
     curve = result.learning_curve
     if curve is None or len(curve) < 2 or result.confounder:

@@ -110,7 +110,7 @@ class Prepared:
         *,
         as_read: bool = False,
         normalise: bool = True,
-        whole: "Prepared | None" = None,
+        whole: Prepared | None = None,
         symbols: Sequence[str] = (),
         smallest_class: int = _MOST_EXPRESSING,
     ) -> Self:

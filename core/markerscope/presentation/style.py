@@ -3,11 +3,11 @@
 import html
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import plotly.graph_objects as go
 
-Figure: TypeAlias = go.Figure
+type Figure = go.Figure
 Trace = dict[str, Any]
 
 # Okabe and Ito's colour-blind-safe palette without its black and yellow, which vanish on one

@@ -28,7 +28,8 @@ def _unversioned(names: pd.Index | pd.Series) -> pd.Index:
 def can_be_summed(matrix: AnnotatedMatrix) -> bool:
     if matrix.layout is not None:
         return matrix.layout.transcripts
-    return matching(matrix.rows.index[:500], _TRANSCRIPT).mean() > 0.5 and not _is_logged(matrix)
+    share_of_transcripts = float(matching(matrix.rows.index[:500], _TRANSCRIPT).mean())
+    return share_of_transcripts > 0.5 and not _is_logged(matrix)
 
 
 def _is_logged(matrix: AnnotatedMatrix) -> bool:

@@ -62,11 +62,11 @@ class LinearModel:
     def is_paired(self) -> bool:
         return self.layout.is_paired
 
-    def fit(self, values: Floats) -> "GeneFit":
+    def fit(self, values: Floats) -> GeneFit:
         """`values` is samples x genes, on a log scale."""
         return self.fit_in_runs(lambda genes: values[:, genes], values.shape[1])
 
-    def fit_in_runs(self, values_of: Callable[[slice], Floats], genes: int) -> "GeneFit":
+    def fit_in_runs(self, values_of: Callable[[slice], Floats], genes: int) -> GeneFit:
         """The same, where the values are made a run of genes at a time, on any thread."""
         spans = _runs(genes, len(self.layout.row_of_sample))
         parts = on_threads(lambda run: self._sums(values_of(run)), spans)

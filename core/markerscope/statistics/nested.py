@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,9 @@ from markerscope.records import Ints
 from markerscope.statistics.folds import Split, outer_folds
 from markerscope.tasks import Progress, run_tasks, silent
 
-Outcome = TypeVar("Outcome")
-
 
 @dataclass(frozen=True)
-class CrossValidation(Generic[Outcome]):
+class CrossValidation[Outcome]:
     splits: list[Split]
     outcomes: list[Outcome]  # one for each split
     repeats: int
@@ -32,7 +30,7 @@ class CrossValidation(Generic[Outcome]):
         return np.asarray(rows[np.arange(self.repeats)[:, None], tested.argsort(axis=1)])
 
 
-def cross_validate(
+def cross_validate[Outcome](
     run_fold: Callable[[Split], Outcome],
     codes: Ints,
     subjects: Ints,

@@ -37,7 +37,7 @@ class Cohort:
     concerns: tuple[str, ...]
 
     @classmethod
-    def of_study(cls, study: Study) -> "Cohort":
+    def of_study(cls, study: Study) -> Cohort:
         """Its test samples are not in it. The analyses of one study share the checks."""
         if study not in _COHORT_OF:
             design, values = study.design, study.expression.to_numpy()

@@ -28,7 +28,7 @@ def join_studies(studies: Sequence[Study], names: Sequence[str] | None = None) -
         raise InputError(
             f"The studies are of different organisms: {listed(sorted(map(str, species)))}."
         )
-    samples = pd.concat(map(_sample_table, studies, cohorts)).fillna("")
+    samples = pd.concat(map(_sample_table, studies, cohorts, strict=True)).fillna("")
     samples["class"] = one_spelling(samples["class"])
     _check_classes(samples)
     if samples.index.has_duplicates:

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from markerscope.analyses import CATEGORIES, GENES, MARKERS, Analysis, Result
+from markerscope.analyses import CATEGORIES, GENES, MARKERS, Analysis
 from markerscope.categories.analysis import CategoryAnalysis
 from markerscope.genes.result import GeneResult
 from markerscope.markers.result import MarkerResult
@@ -15,6 +15,7 @@ from markerscope.presentation.genes import words as gene_words
 from markerscope.presentation.genes.volcano import volcano
 from markerscope.presentation.markers import words as marker_words
 from markerscope.presentation.markers.tables import panel_table
+from markerscope.records import Record
 from markerscope.saved.run import StudySummary
 from markerscope.study.examples import EXAMPLES
 from markerscope.ui.categories.sources import kegg_consent
@@ -91,7 +92,7 @@ def show_answers(study: StudySummary) -> None:
         next_step("share", "Share these results")
 
 
-def _answer(
+def _answer[Result: Record](
     analysis: Analysis[Any, Result], question: str, show: Callable[[Result], None], help: str
 ) -> None:
     """An analysis that this study does not allow is no error here: nobody asked for it."""

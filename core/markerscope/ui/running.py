@@ -6,7 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from markerscope.analyses import Analysis, Result
+from markerscope.analyses import Analysis
+from markerscope.records import Record
 from markerscope.saved.run import StudySummary
 from markerscope.ui.elements import PageEnd, literal, next_step, refuse
 from markerscope.ui.forms import in_users_words
@@ -39,7 +40,7 @@ def needed_study(purpose: str) -> StudySummary:
     return visit.summary
 
 
-def result_of(
+def result_of[Result: Record](
     analysis: Analysis[Any, Result], start_label: str | None = None, *, unasked: bool = False
 ) -> Result | None:
     """The result for the present study and settings, or None while the page shows why not.

@@ -56,7 +56,7 @@ class Coexpression:
         sizes = problem.sizes
         return np.asarray((squares - members @ (self.scales > 0)) / np.maximum(sizes**2 - sizes, 1))
 
-    def among(self, followers: Ints) -> "Followers":
+    def among(self, followers: Ints) -> Followers:
         residuals = np.ascontiguousarray(self.residuals(followers).T)
         return Followers(self, residuals, self.differences[followers])
 

@@ -41,7 +41,7 @@ def _t_statistics(summary: ClassSummary, training: TrainingSet) -> tuple[Floats,
     sizes, model = training.subjects_per_class, training.linear_model
     errors = np.sqrt(1 / sizes + 1 / np.maximum(sizes.sum() - sizes, 1))[summary.marked]
     df = max(model.df if model else sizes.sum() - len(sizes), 1)
-    tail = 0.025 / max(summary.usable.sum(), 1)
+    tail = 0.025 / max(int(summary.usable.sum()), 1)
     t = summary.gap / (errors * np.maximum(summary.sd, summary.noise))
     return t, -ndtri(tail), -stdtrit(df, tail)
 

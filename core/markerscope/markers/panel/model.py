@@ -258,7 +258,7 @@ class Panel(Record):
     def from_text(cls, text: str | bytes) -> Self:
         try:
             document = json.loads(text.encode() if isinstance(text, str) else text)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise InputError(file.NOT_A_PANEL) from None
         return cls.from_document(document)
 

@@ -145,7 +145,7 @@ class Reference(Record):
     def _offset(self) -> float:
         return Logarithm.fixed(self.scale).pseudocount or 0
 
-    def _excess(self, comparison: "_Comparison") -> float:
+    def _excess(self, comparison: _Comparison) -> float:
         """How far a sample's quantiles lie beyond those of every training sample, less a margin."""
         low, high = self.lowest_offsets, self.highest_offsets
         margin = (high - low) / 10 + comparison.spread * (0.02 + comparison.genes**-0.5)

@@ -27,7 +27,7 @@ class Lineage:
     ancestors: dict[str, set[str]]
 
     @classmethod
-    def of(cls, analysis: CategoryAnalysis) -> "Lineage":
+    def of(cls, analysis: CategoryAnalysis) -> Lineage:
         assert analysis.graph is not None
         parents: dict[str, dict[str, str]] = {term: {} for term in analysis.selected.index}
         for term, parent, relation in analysis.graph.itertuples(index=False):

@@ -27,7 +27,7 @@ class Place(NamedTuple):
     right: float
     level: float
 
-    def meets(self, other: "Place") -> bool:
+    def meets(self, other: Place) -> bool:
         is_level = abs(self.level - other.level) < _LABEL_HEIGHT - 1
         return is_level and self.left < other.right and other.left < self.right
 

@@ -26,7 +26,7 @@ def _effects(genes: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def panel_table(
-    result: MarkerResult, cut: int | None = None, categories: "CategoryAnalysis | None" = None
+    result: MarkerResult, cut: int | None = None, categories: CategoryAnalysis | None = None
 ) -> pd.DataFrame:
     markers, labels = result.marker_table(cut), gene_labels(result.top_genes).to_dict()
     columns = {
@@ -101,7 +101,7 @@ def sample_table(samples: pd.DataFrame) -> pd.DataFrame:
 
 
 def tables(
-    result: MarkerResult, categories: "CategoryAnalysis | None" = None
+    result: MarkerResult, categories: CategoryAnalysis | None = None
 ) -> dict[str, pd.DataFrame]:
     found = {
         "Marker panel": panel_table(result, categories=categories),

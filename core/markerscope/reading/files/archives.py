@@ -103,7 +103,7 @@ def _is_plain_zip(data: bytes) -> bool:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             names = set(archive.namelist())
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+    except zipfile.BadZipFile, ValueError, NotImplementedError:
         return False
     return names.isdisjoint({"[Content_Types].xml", "mimetype"})
 

@@ -54,7 +54,7 @@ def _tabbed(line: str, defaults: list[str], name: str) -> str:
         line.index("}")
         for position, value in zip(values[::2], values[1::2], strict=True):
             cells[int(position)] = value
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         raise InputError(f"'{name}' has a damaged sparse row: '{line[:40]}'.") from None
     return "\t".join(cells)
 

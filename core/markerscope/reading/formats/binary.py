@@ -30,7 +30,7 @@ def read_parquet(data: bytes, name: str) -> pd.DataFrame:
         frame = file.read().to_pandas(self_destruct=True, split_blocks=True)
     except InputError:
         raise
-    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError):
+    except pa.ArrowException, OSError, ValueError, KeyError, TypeError:
         raise InputError(f"'{name}' is a Parquet file that is damaged or cut short.") from None
     if isinstance(frame.index, pd.RangeIndex) and frame.index.name is None:
         return frame

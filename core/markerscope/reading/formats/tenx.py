@@ -63,7 +63,7 @@ def _dense(data: bytes, name: str, genes: int, cells: int) -> np.ndarray:
             stored = mmread(io.BytesIO(data + b"\n"), spmatrix=False).astype(np.float64)
     except InputError:
         raise
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(f"'{name}' is cut short or damaged. Download it again.") from None
     stored = stored.T if (rows, columns) == (genes, cells) else stored
     return np.ascontiguousarray(stored.toarray() if hasattr(stored, "toarray") else stored)

@@ -29,14 +29,14 @@ class AnnotatedMatrix:
     stated_scale: ScaleGuess | None = None
     remarks: str = ""  # its titles, and other words that hint at what was measured
 
-    def turned(self) -> "AnnotatedMatrix":
+    def turned(self) -> AnnotatedMatrix:
         values = np.ascontiguousarray(self.values.T)
         return replace(self, values=values, columns=self.rows, rows=self.columns)
 
-    def noting(self, *changes: str) -> "AnnotatedMatrix":
+    def noting(self, *changes: str) -> AnnotatedMatrix:
         return replace(self, changes=(*self.changes, *changes))
 
-    def without_rows(self, dropped: Flags, change: str) -> "AnnotatedMatrix":
+    def without_rows(self, dropped: Flags, change: str) -> AnnotatedMatrix:
         """Leave out rows, with a sentence in which `{}` stands for the names of those with one."""
         if not dropped.any():
             return self
@@ -44,13 +44,13 @@ class AnnotatedMatrix:
         matrix = replace(self, values=values, rows=self.rows.loc[~dropped])
         return matrix._noting_names(change, self.rows.index[dropped])
 
-    def without_columns(self, dropped: Flags, change: str) -> "AnnotatedMatrix":
+    def without_columns(self, dropped: Flags, change: str) -> AnnotatedMatrix:
         if not dropped.any():
             return self
         matrix = replace(self, values=self.values[~dropped], columns=self.columns.loc[~dropped])
         return matrix._noting_names(change, self.columns.index[dropped])
 
-    def _noting_names(self, change: str, names: pd.Index) -> "AnnotatedMatrix":
+    def _noting_names(self, change: str, names: pd.Index) -> AnnotatedMatrix:
         named = names[names != ""]
         return (
             self.noting(change.replace("{}", listed(named, 10))) if change and len(named) else self

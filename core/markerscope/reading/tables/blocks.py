@@ -187,7 +187,7 @@ def _full_row(table: TextTable, row: Row) -> list[str]:
 
 
 def _is_worded(name: str, values: Floats, is_text: Flags) -> bool:
-    return name in headings.ABOUT_SAMPLES or (is_text.sum() > 1 and bool(np.isnan(values).all()))
+    return name in headings.ABOUT_SAMPLES or bool(is_text.sum() > 1 and np.isnan(values).all())
 
 
 def _trimmed(cells: pa.Array) -> np.ndarray:

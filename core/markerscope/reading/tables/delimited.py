@@ -70,7 +70,7 @@ class Text:
         wanted = takewhile(lambda pair: pair[0] < _FEWEST_PREVIEWED or pair[1].end < limit, rows)
         return [row for _, row in wanted]
 
-    def between(self, start: int, end: int | None = None) -> "Text":
+    def between(self, start: int, end: int | None = None) -> Text:
         return Text(self.name, self.data, start, end or self.end, self.delimiter)
 
 

@@ -34,10 +34,8 @@ def lacks_header(table: TextTable, options: ReadingOptions) -> bool:
         return False
     if is_text.any():
         is_few = is_text.sum() <= _MOST_NOTES and (len(numbers) == 1 or not is_text[-1])
-        return (
-            is_few
-            and _could_be_gene(corner)
-            and bool(_htseq_tally(table) or _starts_with_gene(table))
+        return bool(
+            is_few and _could_be_gene(corner) and (_htseq_tally(table) or _starts_with_gene(table))
         )
     if not all(map(str.isdigit, numbers)) or len(set(numbers)) < len(numbers):
         return True

@@ -7,13 +7,10 @@ import traceback
 import weakref
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from typing import Generic, TypeVar
 
 from markerscope.errors import InputError
 from markerscope.tasks import Progress
 from markerscope.ui.server.memory import return_free_memory
-
-Result = TypeVar("Result")
 
 CANCELLED = "You cancelled this analysis."
 
@@ -21,7 +18,7 @@ _WORKERS = int(os.environ.get("MARKERSCOPE_JOBS", "2"))
 _LONGEST_QUEUE = 50
 
 _pool = ThreadPoolExecutor(_WORKERS, thread_name_prefix="markerscope-job")
-_queue: list["Status"] = []
+_queue: list[Status] = []
 _queue_lock = threading.Lock()
 
 
@@ -55,7 +52,7 @@ class Status:
             return _queue.index(self) + 1 if self in _queue else 0
 
 
-class Job(Generic[Result]):
+class Job[Result]:
     """Work that runs for as long as somebody holds this object: dropping it cancels the work."""
 
     def __init__(self, work: Callable[[Progress], Result]) -> None:
@@ -75,7 +72,7 @@ class Job(Generic[Result]):
         return self._future.result()
 
 
-def _run(work: Callable[[Progress], Result], status: Status) -> Result | str:
+def _run[Result](work: Callable[[Progress], Result], status: Status) -> Result | str:
     status.leave_queue()
     try:
         status.report(0, "Starting")

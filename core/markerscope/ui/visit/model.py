@@ -8,12 +8,13 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import streamlit as st
 
-from markerscope.analyses import ANALYSES, Analysis, Choices, Result
+from markerscope.analyses import ANALYSES, Analysis
 from markerscope.errors import InputError
+from markerscope.records import Record, Settings
 from markerscope.saved.run import Run, StudySummary
 from markerscope.study.model import Study
 from markerscope.ui.server.jobs import CANCELLED, Job
@@ -28,8 +29,6 @@ from markerscope.ui.visit.work import (
     default_setups,
     takes,
 )
-
-State = TypeVar("State")
 
 _RUNS_KEPT = 20
 _STEPS_KEPT = 50
@@ -88,18 +87,18 @@ class Visit:
         runs = (self._runs.get(self.work.question(analysis)) for analysis in ANALYSES)
         return [run for run in runs if run]
 
-    def settings(self, analysis: Analysis[Choices, Any]) -> Choices:
+    def settings[Choices: Settings](self, analysis: Analysis[Choices, Any]) -> Choices:
         return cast(Choices, self.work.setups[analysis].settings)
 
     def inputs(self, analysis: AnyAnalysis) -> Mapping[str, Any]:
         """By keyword. One that a run file named without holding it is `Absent`."""
         return self.work.setups[analysis].inputs
 
-    def result(self, analysis: Analysis[Any, Result]) -> Result | None:
+    def result[Result: Record](self, analysis: Analysis[Any, Result]) -> Result | None:
         run = self._runs.get(self.work.question(analysis))
         return cast(Result, run.result) if run else None
 
-    def last_result(self, analysis: Analysis[Any, Result]) -> Result | None:
+    def last_result[Result: Record](self, analysis: Analysis[Any, Result]) -> Result | None:
         """The result, or else the latest on this study: to draw controls by, never to show."""
         digest = self.summary and self.summary.digest
         for run in reversed(self._runs.values()):
@@ -121,7 +120,7 @@ class Visit:
         inputs = {it.name: self.work.setups[it].recipes for it in ANALYSES if self.inputs(it)}
         return Run(study=self.summary, inputs=inputs, **results)
 
-    def state(self, make: Callable[[], State], of: object = None) -> State:
+    def state[State](self, make: Callable[[], State], of: object = None) -> State:
         """A page's own state, made once by `make` (its class), and afresh when `of` changes."""
         owner, state = self._states.get(make, (None, None))
         if state is None or not (owner is of or (isinstance(of, str | tuple) and owner == of)):
@@ -177,7 +176,7 @@ class Visit:
         work = work.after(self.work).with_setup(analysis, setup.settings, **inputs)
         self._take(f"Went back to run {earlier.number}, with its samples and settings", work)
 
-    def choose(
+    def choose[Choices: Settings](
         self, analysis: Analysis[Choices, Any], settings: Choices | None = None, **inputs: Any
     ) -> None:
         """Change settings or further inputs. See `Work.with_setup`."""

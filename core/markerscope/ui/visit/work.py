@@ -76,7 +76,7 @@ class Work:
         """All that the analysis's result depends on."""
         return analysis, self.summary and self.summary.digest, self.setups[analysis].identity
 
-    def differs_from(self, other: "Work") -> bool:
+    def differs_from(self, other: Work) -> bool:
         return (
             any(self.question(analysis) != other.question(analysis) for analysis in ANALYSES)
             or (self.study and self.study.name) != (other.study and other.study.name)
@@ -102,7 +102,7 @@ class Work:
         usual = {name: fields[name].default for name in _ONE_OFF.get(analysis, ())}
         return self.with_setup(analysis, settings.changed(**usual)) if usual else self
 
-    def after(self, earlier: "Work") -> Self:
+    def after(self, earlier: Work) -> Self:
         """This work, less the one-off work that was asked of an `earlier`, different question."""
         work = self
         for analysis, names in _ONE_OFF.items():

@@ -28,7 +28,7 @@ _SAME_LABORATORY = 0.25
 _FARTHEST = 100  # In log2. Intensities that are said to be logs must not overflow.
 
 
-def place_alone(panel: "Panel", new: NewSamples, assay: Assay, scale: Scale | None) -> Placed:
+def place_alone(panel: Panel, new: NewSamples, assay: Assay, scale: Scale | None) -> Placed:
     reference, placed = panel.reference, Placed.of(np.empty((len(new.samples), len(panel.genes))))
     enough = FEWEST_IN_PROFILE if panel.signature else np.inf
     pairs = zip(new.values, new.samples, strict=True)
@@ -51,7 +51,7 @@ def place_alone(panel: "Panel", new: NewSamples, assay: Assay, scale: Scale | No
     return placed
 
 
-def judge_profile(panel: "Panel", sample: Floats, aligned: Aligned) -> tuple[bool, bool, float]:
+def judge_profile(panel: Panel, sample: Floats, aligned: Aligned) -> tuple[bool, bool, float]:
     """Whether it is foreign, whether it is adrift, and its noise."""
     reference, signature = panel.reference, panel.signature
     if signature is None:
@@ -78,14 +78,14 @@ def _share_negative(values: Floats) -> float:
     return float((values[~np.isnan(values)] < 0).mean())
 
 
-def _are_cycles(panel: "Panel", new: NewSamples, scale: Scale | None) -> bool:
+def _are_cycles(panel: Panel, new: NewSamples, scale: Scale | None) -> bool:
     if scale or panel.reference.scale == "ct":
         return (scale or "ct") == "ct"
     return detect_scale(new.values[:, new.present]).scale == "ct"
 
 
 def _place_as_trained(
-    panel: "Panel", new: NewSamples, assay: Assay, rows: Ints, placed: Placed
+    panel: Panel, new: NewSamples, assay: Assay, rows: Ints, placed: Placed
 ) -> None:
     """Too few genes to map, but all that the training data's preparation needs."""
     values = assay.as_markers(panel.reference.preparation.apply(new.values[rows])[:, assay.columns])
@@ -94,7 +94,7 @@ def _place_as_trained(
 
 
 def _place_few(
-    panel: "Panel", new: NewSamples, assay: Assay, rows: Ints, scale: Scale, placed: Placed
+    panel: Panel, new: NewSamples, assay: Assay, rows: Ints, scale: Scale, placed: Placed
 ) -> None:
     """The markers, and perhaps reference genes."""
     reference, envelope = panel.reference, assay.envelope
@@ -131,7 +131,7 @@ def _place_few(
 
 
 def _by_reference_genes(
-    panel: "Panel", values: Floats, logarithm: Logarithm
+    panel: Panel, values: Floats, logarithm: Logarithm
 ) -> tuple[Floats, Floats]:
     """Each sample's offset from the training level, or NaN, and how far the genes disagree."""
     genes = panel.reference_genes

@@ -61,7 +61,7 @@ class Calls:
 
 
 def call_samples(
-    panel: "Panel", new: NewSamples, way: Way, known: Mapping[Any, Any], scale: Scale | None
+    panel: Panel, new: NewSamples, way: Way, known: Mapping[Any, Any], scale: Scale | None
 ) -> Calls:
     if scale in (None, "ct") and _took_cycles_for_logs(panel):
         scale = "log"
@@ -111,14 +111,14 @@ def call_samples(
     )
 
 
-def _took_cycles_for_logs(panel: "Panel") -> bool:
+def _took_cycles_for_logs(panel: Panel) -> bool:
     """A version-1 panel may have learned Ct values as they stand, and must get them so again."""
     reference = panel.reference
     as_high = np.nanmedian(reference.typical) > USUAL_CT[0]
     return bool(panel.signature is None and reference.scale == "log" and as_high)
 
 
-def _measured(panel: "Panel", new: NewSamples, way: Way, scale: Scale | None) -> Flags:
+def _measured(panel: Panel, new: NewSamples, way: Way, scale: Scale | None) -> Flags:
     """The genes that are there. One that is empty throughout, as a row of the template, is not."""
     highest, floors = np.fmax.reduce(new.values), panel.reference.preparation.floors
     if way == "mixed" and (varies := highest > np.fmin.reduce(new.values)).any():
@@ -129,7 +129,7 @@ def _measured(panel: "Panel", new: NewSamples, way: Way, scale: Scale | None) ->
     return np.asarray(~np.isnan(highest))
 
 
-def _on_absent_markers(panel: "Panel", assay: Assay, rehearsal: Rehearsal) -> Iterator[str]:
+def _on_absent_markers(panel: Panel, assay: Assay, rehearsal: Rehearsal) -> Iterator[str]:
     """Say what is done about them and what it costs, or refuse if too little is left."""
     left_out = np.flatnonzero(assay.left_out).tolist()
     if not (left_out or assay.replaced):
@@ -157,7 +157,7 @@ def _on_absent_markers(panel: "Panel", assay: Assay, rehearsal: Rehearsal) -> It
 
 
 def _refuse_adrift(
-    panel: "Panel", new: NewSamples, assay: Assay, placed: Placed, rehearsal: Rehearsal
+    panel: Panel, new: NewSamples, assay: Assay, placed: Placed, rehearsal: Rehearsal
 ) -> None:
     """Ask for another way, unless most samples can be called. The others are then flagged."""
     doubt = (
@@ -182,7 +182,7 @@ def _refuse_adrift(
         raise CannotCallAlone(f"The new samples ({samples}) {doubt}. None can be called alone.")
 
 
-def _conditions(panel: "Panel", assay: Assay, placed: Placed) -> list[Conditions]:
+def _conditions(panel: Panel, assay: Assay, placed: Placed) -> list[Conditions]:
     # In a version-1 panel an empty cell costs no confidence, so that its calls stay as they were.
     lacking = np.isnan(placed.values) & (assay.left_out | bool(panel.signature))
     noises = np.round(placed.noise / _NOISE_STEP) * _NOISE_STEP
@@ -193,7 +193,7 @@ def _conditions(panel: "Panel", assay: Assay, placed: Placed) -> list[Conditions
 
 
 def _decide(
-    panel: "Panel", assay: Assay, placed: Placed, certainty: Floats
+    panel: Panel, assay: Assay, placed: Placed, certainty: Floats
 ) -> tuple[Ints, Floats, Flags]:
     """The calls, their probabilities, and which of them a shift could well overturn."""
     envelope, rows = assay.envelope, np.flatnonzero(placed.shift)
@@ -234,7 +234,7 @@ def _doubts(
     return np.select(list(flags.values()), list(flags), "")
 
 
-def _on_noise(panel: "Panel", placed: Placed, expected: float) -> Iterator[str]:
+def _on_noise(panel: Panel, placed: Placed, expected: float) -> Iterator[str]:
     if np.median(placed.noise) >= _OTHER_LABORATORY and placed.foreign.mean() < 0.5:
         yield (
             "These samples were measured otherwise than the training data. Called alone, expect "

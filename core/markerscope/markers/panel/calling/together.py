@@ -34,7 +34,7 @@ _FULL_CONTRAST = 0.8  # Markers always differ somewhat less than in the samples 
 _GAINS = (0.25, 4)
 
 
-def place_mixed(panel: "Panel", new: NewSamples, assay: Assay, scale: Scale) -> Placed:
+def place_mixed(panel: Panel, new: NewSamples, assay: Assay, scale: Scale) -> Placed:
     """Give each marker the mean and SD that it had in an even mix of the training classes.
 
     The batch is seldom even, so its samples are weighted by their calls, until those settle.
@@ -64,7 +64,7 @@ def place_mixed(panel: "Panel", new: NewSamples, assay: Assay, scale: Scale) -> 
 
 
 def place_by_known(
-    panel: "Panel", new: NewSamples, assay: Assay, scale: Scale, rows: Ints, codes: Ints
+    panel: Panel, new: NewSamples, assay: Assay, scale: Scale, rows: Ints, codes: Ints
 ) -> Placed:
     """Move each marker until the known samples lie on their classes. One class is enough."""
     envelope, placed = assay.envelope, _levels(panel, new, assay, scale, rows)
@@ -93,9 +93,7 @@ def place_by_known(
     return placed
 
 
-def _levels(
-    panel: "Panel", new: NewSamples, assay: Assay, scale: Scale, rows: Ints | None
-) -> Placed:
+def _levels(panel: Panel, new: NewSamples, assay: Assay, scale: Scale, rows: Ints | None) -> Placed:
     """The markers' log2 levels, comparable within the batch. A stand-in is turned as its marker."""
     enough = FEWEST_IN_PROFILE
     pairs = zip(new.values, new.samples, strict=True)
@@ -126,7 +124,7 @@ def _levels(
     return placed
 
 
-def _control_values(panel: "Panel", new: NewSamples) -> Floats:
+def _control_values(panel: Panel, new: NewSamples) -> Floats:
     """Those of the panel's reference genes or else of the usual ones, where any were measured."""
     suggested = new.values[:, [gene.column for gene in panel.reference_genes]]
     measured = [it[:, ~np.isnan(it).all(axis=0)] for it in (suggested, new.housekeepers)]
@@ -139,7 +137,7 @@ def _logged(values: Floats, scale: Scale, amounts: Floats) -> Floats:
     return np.where(np.isnan(levels) & (scale == "ct"), np.fmin.reduce(levels) - 1, levels)
 
 
-def _foreign(panel: "Panel", new: NewSamples, levels: Floats, whole: Flags, scale: Scale) -> Flags:
+def _foreign(panel: Panel, new: NewSamples, levels: Floats, whole: Flags, scale: Scale) -> Flags:
     """By its levels where both sides have kept those, and else by how its genes move together."""
     foreign = np.zeros(len(whole), dtype=bool)
     if panel.signature is None:

@@ -55,7 +55,13 @@ def _listening(port):
 def launch_chromium(playwright):
     return playwright.chromium.launch(
         executable_path=shutil.which(os.environ.get("CHROMIUM", "chromium")),
-        args=["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+        args=[
+            "--disable-gpu",
+            "--disable-quic",
+            "--disable-background-networking",
+            # Else every visitor's window loads two pages for an address bar that nobody sees.
+            "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+        ],
     )
 
 

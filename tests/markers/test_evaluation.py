@@ -65,6 +65,19 @@ def test_sharpness_recovers_the_true_log_odds():
     assert fit_sharpness(scores, codes) == pytest.approx(2, rel=0.12)
 
 
+@pytest.mark.parametrize("classes", [2, 3, 10])
+def test_the_rough_scan_finds_the_sharpness_that_a_full_one_does(classes, monkeypatch):
+    rng, codes = np.random.default_rng(classes), np.arange(60) % classes
+    cases = [
+        rng.normal(np.eye(classes)[codes][None] * gap) * scale
+        for gap in (0, 1, 3, 10)
+        for scale in np.geomspace(0.001, 1000, 20)
+    ]
+    found = [fit_sharpness(scores, codes) for scores in cases]
+    monkeypatch.setattr("markerscope.markers.panel.confidence._STRIDE", 1)
+    assert found == [fit_sharpness(scores, codes) for scores in cases]
+
+
 def test_a_few_right_calls_do_not_claim_certainty():
     codes = np.arange(8) % 2
     scores = np.eye(2)[codes][None]

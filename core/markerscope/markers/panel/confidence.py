@@ -5,6 +5,7 @@ import numpy as np
 from markerscope.records import Floats, Ints
 
 _SHARPNESSES = np.geomspace(0.01, 100, 81)
+_STRIDE = 5
 
 
 def probabilities(scores: Floats, sharpness: float) -> Floats:
@@ -23,8 +24,11 @@ def fit_sharpness(scores: Floats, codes: Ints) -> float:
     sizes = np.bincount(codes)[codes, None]
     own = codes[:, None] == np.arange(scores.shape[-1])
     targets = np.where(own, sizes + 0.5, 0.5 / (own.shape[1] - 1)) / (sizes + 1) / sizes
-    losses = [
-        -(targets * np.log(probabilities(scores, sharpness) + 1e-12)).sum()
-        for sharpness in _SHARPNESSES
-    ]
-    return float(_SHARPNESSES[np.argmin(losses)])
+
+    def loss(step: int) -> float:
+        return float(-(targets * np.log(probabilities(scores, _SHARPNESSES[step]) + 1e-12)).sum())
+
+    # The loss has one valley, so a rough scan says where to look closely.
+    steps = range(len(_SHARPNESSES))
+    rough = min(steps[::_STRIDE], key=loss)
+    return float(_SHARPNESSES[min(steps[max(rough - _STRIDE + 1, 0) : rough + _STRIDE], key=loss)])

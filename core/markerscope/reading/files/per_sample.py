@@ -85,8 +85,9 @@ def _strand(
     strand, reason = options.strand or "unstranded", ""
     # The GDC treats every library as unstranded, so that its projects compare.
     if options.strand is None and layout is STAR:
-        is_gene = ~matching(matrices[0].rows.index, TALLY)
-        reads = np.array([np.nansum(_aligned(matrices[0], m)[:, is_gene], 1) for m in matrices])
+        tallies = np.flatnonzero(matching(matrices[0].rows.index, TALLY))
+        counts = (_aligned(matrices[0], matrix) for matrix in matrices)
+        reads = np.array([np.nansum(it, 1) - np.nansum(it[:, tallies], 1) for it in counts])
         forward = reads[:, 1] / np.maximum(reads[:, 1] + reads[:, 2], 1)
         if (forward > _STRANDED_SHARE).all() or (forward < 1 - _STRANDED_SHARE).all():
             strand = "forward" if forward[0] > 0.5 else "reverse"

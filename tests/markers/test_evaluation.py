@@ -4,7 +4,7 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from markerscope.markers.panel.confidence import fit_sharpness, probabilities
-from markerscope.statistics.evaluation import Truth, evaluate
+from markerscope.statistics.evaluation import Truth, _roc_curve, evaluate
 
 
 def judged(codes, calls, chances=None, subjects=None, nested=False, n_classes=3):
@@ -56,6 +56,15 @@ def test_often_missed_samples_come_worst_first():
     assert list(missed.index) == ["3", "1"]
     assert list(missed["called"]) == ["a", "b"]
     assert list(missed["miss_rate"]) == pytest.approx([1, 2 / 3])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_roc_curve_is_scikit_learns_with_ties_and_weights(seed):
+    rng = np.random.default_rng(seed)
+    is_class, weights = rng.random(80) < 0.3, rng.choice([0, 0.4, 1, 2.5], 80)
+    scores = rng.normal(is_class).round(1)
+    expected = metrics.roc_curve(is_class, scores, sample_weight=weights, drop_intermediate=False)
+    np.testing.assert_allclose(_roc_curve(is_class, scores, weights), expected[:2])
 
 
 def test_sharpness_recovers_the_true_log_odds():

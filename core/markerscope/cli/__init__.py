@@ -1,5 +1,7 @@
 """The `markerscope` command."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -35,6 +37,7 @@ class _Commands(click.Group):
 @click.pass_context
 def main(context: click.Context) -> None:
     """Marker genes and gene categories from expression data. Alone, it starts the app."""
+    atexit.register(gc.freeze)  # Else Python spends 0.3 s collecting garbage on its way out.
     if context.invoked_subcommand is None:
         from markerscope.cli.app import command
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from markerscope.records import Floats, Ints, Record, Table
+from markerscope.records import Flags, Floats, Ints, Record, Table
 from markerscope.statistics.scoring import balanced_accuracy, balancing_weights, chance_level
 
 _Z_95 = NormalDist().inv_cdf(0.975)
@@ -117,8 +117,6 @@ def _interval(classes: _Recalls, z: float = _Z_95) -> tuple[float, float]:
 
 def _roc_curves(truth: Truth, probabilities: Floats) -> tuple[list[float], pd.DataFrame]:
     """Each class against the rest, with the repeats pooled: the areas, and the thinned curves."""
-    from sklearn.metrics import auc, roc_curve
-
     present = np.unique(truth.codes)
     if len(present) < 2:
         return [np.nan], pd.DataFrame(
@@ -128,15 +126,22 @@ def _roc_curves(truth: Truth, probabilities: Floats) -> tuple[list[float], pd.Da
     weights = np.tile(_roc_weights(truth), len(probabilities))
     areas, curves = [], []
     for code in present:
-        scores = probabilities[..., code].ravel()
-        false, true, _ = roc_curve(
-            codes == code, scores, sample_weight=weights, drop_intermediate=False
-        )
-        areas.append(float(auc(false, true)))
+        false, true = _roc_curve(codes == code, probabilities[..., code].ravel(), weights)
+        areas.append(float(np.trapezoid(true, false)))
         kept = np.unique(np.linspace(0, len(true) - 1, _MOST_ROC_POINTS).round().astype(int))
         rates = {"false_positive_rate": false[kept], "true_positive_rate": true[kept]}
         curves.append(pd.DataFrame({"class": truth.classes[code]} | rates))
     return areas, pd.concat(curves, ignore_index=True)
+
+
+def _roc_curve(is_class: Flags, scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """False and true positive rates at each score. scikit-learn's takes half a second to import."""
+    counted = weights > 0
+    _, steps = np.unique(-scores[counted], return_inverse=True)
+    false, true = (
+        np.bincount(steps + 1, (weights * side)[counted]).cumsum() for side in (~is_class, is_class)
+    )
+    return false / false[-1], true / true[-1]
 
 
 def _roc_weights(truth: Truth) -> Floats:
